@@ -1,0 +1,1 @@
+"""The `.vel` files that `use std.NAME` reads."""
