@@ -1,0 +1,49 @@
+"""Text to syntax trees, one for each statement."""
+
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+
+from velc.language import diagnosis, limits
+from velc.language.source import Branch, Source
+
+_STACK_PER_LEVEL = 4
+"""The most entries that one level of nesting puts on the parser's stack."""
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", keep_all_tokens=True, tree_class=Branch)
+
+
+def parse(source: Source) -> list[Branch]:
+    parser = _parser().parse_interactive(source.text)
+    stack = parser.parser_state.state_stack
+    read: list[Token] = []
+    try:
+        for token in parser.lexer_thread.lex(parser.parser_state):  # type: ignore[no-untyped-call]
+            if len(token) > limits.WORD.most or len(stack) > _STACK_PER_LEVEL * limits.NESTING.most:
+                limits.WORD.check(len(token), source.place(token))
+                limits.NESTING.check(len(stack), source.place(token))
+            if token.type == "NAME" and not (token.isascii() and token.isidentifier()):
+                token = _name(source, token)
+            parser.feed_token(token)
+            read.append(token)
+        statements: list[Branch] = parser.feed_eof().children  # type: ignore[no-untyped-call]
+    except UnexpectedCharacters as error:
+        raise diagnosis.stray_character(source.at(error.line, error.column)) from None
+    except UnexpectedToken as error:
+        raise diagnosis.stray_token(source, read, error.token, error.expected) from None
+    return statements
+
+
+def _name(source: Source, token: Token) -> Token:
+    """The name with its accents composed, so that both ways to write `é` are one name."""
+    for offset, character in enumerate(token):
+        if not (character if offset == 0 else "_" + character).isidentifier():
+            start = source.place(token)
+            raise diagnosis.stray_character(source.at(start.line, start.column + offset))
+    return Token.new_borrow_pos("NAME", unicodedata.normalize("NFC", token), token)
