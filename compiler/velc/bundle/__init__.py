@@ -1,0 +1,7 @@
+"""build, check and emit: the passes in order, and the files on disk."""
+
+from velc.bundle.building import build
+from velc.bundle.checking import check, emit
+from velc.bundle.results import Certified, Failed, Invalid, Result
+
+__all__ = ["Certified", "Failed", "Invalid", "Result", "build", "check", "emit"]

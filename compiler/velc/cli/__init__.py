@@ -1,0 +1,5 @@
+"""The `velc` command."""
+
+from velc.cli.process import main
+
+__all__ = ["main"]

@@ -1,0 +1,3 @@
+from velc.cli import main
+
+main()

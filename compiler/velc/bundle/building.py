@@ -1,0 +1,73 @@
+"""From a task file to a bundle on disk."""
+
+import math
+import os
+from pathlib import Path
+
+from velc.bundle.checking import accept, verdict
+from velc.bundle.folder import CERTIFICATE, SOURCE, Files
+from velc.bundle.output import Occupied, claim, replace_folder
+from velc.bundle.results import Certified, Failed, Invalid, Result
+from velc.controller.certificate import Certificate
+from velc.controller.document import Document, write_document
+from velc.controller.plan import FLOAT_TYPES, Precision
+from velc.emit import code_files, code_names
+from velc.emit.names import bundle_name
+from velc.language import Program, TaskError, read_task
+from velc.proof import interface_of
+
+
+def build(
+    task: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    precision: Precision = "single",
+    time_limit: float = 50.0,
+) -> Result:
+    """Builds the task into the folder `out`, by default build/NAME. Nothing is written unless it is certified.
+
+    `time_limit` is the search's budget, in seconds.
+    """
+    if precision not in FLOAT_TYPES:
+        return Invalid(f"error: the precision must be `single` or `double`, not {precision!r}")
+    if not 0 < time_limit < math.inf:
+        return Invalid(f"error: the time limit must be a positive number of seconds, not {time_limit}")
+    name = bundle_name(Path(task).stem)
+    folder = Path("build", name) if out is None else Path(out)
+    try:
+        return _build(Path(task), name, folder, precision, time_limit)
+    except TaskError as error:
+        return Invalid(str(error), error.place)
+    except Occupied as error:
+        return Invalid(f"error: will not write the bundle to {folder}\n  {error}\n  choose another folder with -o")
+    except OSError as error:
+        return Failed(f"error: cannot write the bundle to {folder}\n  {error}")
+
+
+def _build(task: Path, name: str, folder: Path, precision: Precision, time_limit: float) -> Result:
+    program = read_task(task)
+    interface_of(program.model, precision)  # refuses a task that the precision cannot express
+    paths = {CERTIFICATE, *code_names(name), *(SOURCE + path for path in program.files)}
+    claim(folder, task, paths)
+
+    from velc.synthesis import NoProof, synthesise  # only a build pays for loading the optimiser
+
+    try:
+        certificate = synthesise(program.model, precision, time_limit)
+    except NoProof as error:
+        return Failed(str(error))
+    files = pack(name, program, certificate)
+    result = verdict("the checker rejected the controller that was found", lambda: accept(folder, files))
+    if isinstance(result, Certified):
+        replace_folder(claim(folder, task, paths), files)  # the folder may have changed during the search
+    return result
+
+
+def pack(name: str, program: Program, certificate: Certificate) -> Files:
+    """The files of the bundle, not yet checked."""
+    document = Document(name, program.entry, tuple(sorted(program.files)), certificate)
+    return {
+        CERTIFICATE: write_document(document),
+        **code_files(name, certificate.controller),
+        **{SOURCE + path: content for path, content in program.files.items()},
+    }

@@ -1,0 +1,115 @@
+"""The verdict on a bundle. It rests on the content of the files alone, and runs none of them."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from velc.bundle.folder import CERTIFICATE, SOURCE, Files, Unfit, check_sizes, read_files
+from velc.bundle.output import replace_file
+from velc.bundle.results import Certified, Failed, Invalid, Result
+from velc.controller.document import Document, read_document
+from velc.controller.wellformed import Malformed
+from velc.emit import code_files
+from velc.emit.names import bundle_name
+from velc.language import Program, TaskError, read_sources, read_task
+from velc.proof import Proof, Rejected, verify
+
+# A compiler or a loader could pick up a file of one of these kinds in place of the proved one.
+_CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".gch", ".pch", ".onnx")
+
+
+def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | None = None) -> Result:
+    """Checks the bundle in this folder. With `against`, it must also prove that task file."""
+    folder = Path(bundle)
+    try:
+        program = None if against is None else read_task(Path(against))
+    except TaskError as error:
+        return Invalid(str(error), error.place)
+    return verdict(f"{folder} is rejected", lambda: accept(folder, read_files(folder), program))
+
+
+def emit(bundle: str | os.PathLike[str]) -> Result:
+    """Writes the C, the header and the ONNX again, if the bundle then checks."""
+    folder = Path(bundle)
+
+    def rewrite() -> Certified:
+        files = read_files(folder)
+        document = _document(files)
+        proof = _prove(files, document)
+        code = code_files(document.name, document.certificate.controller)
+        _compare_code({**files, **code}, code)
+        for path, content in code.items():
+            replace_file(folder / path, content)
+        return _certified(folder, document, proof)
+
+    return verdict(f"cannot emit {folder}", rewrite)
+
+
+def accept(folder: Path, files: Files, against: Program | None = None) -> Certified:
+    """The whole check. It returns only if every pass does."""
+    check_sizes({path: len(content) for path, content in files.items()})
+    document = _document(files)
+    proof = _prove(files, document)
+    _compare_code(files, code_files(document.name, document.certificate.controller))
+    if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
+        proof = _prove_another(against, document)
+    return _certified(folder, document, proof)
+
+
+def verdict(heading: str, passes: Callable[[], Certified]) -> Certified | Failed:
+    """Any exception is a rejection."""
+    try:
+        return passes()
+    except (Rejected, Unfit) as error:
+        reason = str(error)
+    except Malformed as error:
+        reason = f"{CERTIFICATE} is malformed: {error}"
+    except TaskError as error:
+        reason = f"its source is not a valid task:\n{error}"
+    except OSError as error:
+        reason = f"{error.filename}: {error.strerror}"
+    except Exception as error:
+        reason = f"the checker stopped on {error!r}"
+    return Failed(f"error: {heading}\n  " + reason.replace("\n", "\n  "))
+
+
+def _document(files: Files) -> Document:
+    if CERTIFICATE not in files:
+        raise Unfit(f"it has no {CERTIFICATE}")
+    document = read_document(files[CERTIFICATE])
+    if len(document.name) > 255 or bundle_name(document.name) != document.name:
+        raise Malformed(f"{document.name[:40]!r} is not a name that velc gives")
+    return document
+
+
+def _sources(files: Files, document: Document) -> Files:
+    for path in document.sources:
+        if SOURCE + path not in files:
+            raise Unfit(f"{SOURCE + path!r} is missing")
+    return {path: files[SOURCE + path] for path in document.sources}
+
+
+def _prove(files: Files, document: Document) -> Proof:
+    return verify(read_sources(_sources(files, document), document.entry), document.certificate)
+
+
+def _prove_another(program: Program, document: Document) -> Proof:
+    try:
+        return verify(program.model, document.certificate)
+    except (Rejected, TaskError) as error:
+        raise Unfit(f"it proves its own source, but not the given {program.entry}:\n{error}") from None
+
+
+def _compare_code(files: Files, code: Files) -> None:
+    for path, content in code.items():
+        if path not in files:
+            raise Unfit(f"{path} is missing; `velc emit` writes it again")
+        if files[path] != content:
+            raise Unfit(f"{path} is not what the certificate gives; `velc emit` writes it again")
+    for path in files:
+        if path not in code and path.lower().endswith(_CODE_SUFFIXES):
+            raise Unfit(f"{path!r} is code that the proof does not cover; move it out of the bundle")
+
+
+def _certified(folder: Path, document: Document, proof: Proof) -> Certified:
+    return Certified(folder, document.name, proof.prefix_steps, proof.cycle_steps, proof.proved, proof.assumed)

@@ -1,0 +1,47 @@
+"""What `build`, `check` and `emit` answer. Only `Certified` is true in a condition."""
+
+from pathlib import Path
+from typing import Literal
+
+from attrs import field, frozen
+
+from velc.language.place import Place
+
+
+@frozen
+class Certified:
+    """The checker accepted the bundle. `proved` and `assumed` are sentences in the user's names."""
+
+    status: Literal["certified"] = field(default="certified", init=False)
+    bundle: Path
+    name: str
+    prefix_steps: int
+    cycle_steps: int
+    proved: tuple[str, ...]
+    assumed: tuple[str, ...]
+
+
+@frozen
+class Failed:
+    """No proof was found, or the bundle was rejected."""
+
+    status: Literal["failed"] = field(default="failed", init=False)
+    message: str
+
+    def __bool__(self) -> bool:
+        return False
+
+
+@frozen
+class Invalid:
+    """The task file or an argument is wrong."""
+
+    status: Literal["invalid"] = field(default="invalid", init=False)
+    message: str
+    place: Place | None = None
+
+    def __bool__(self) -> bool:
+        return False
+
+
+Result = Certified | Failed | Invalid
