@@ -37,39 +37,38 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
     the set swept from the start. Both e and a are within `bound`, by induction, and agree in constant coordinates.
     """
     count, size = len(steps.transition), zonotope.shape[0]
-    maps = np.concatenate([steps.transition, steps.rows], 1)
-    low, high = np.full(steps.spread.shape, np.inf), np.full(steps.spread.shape, -np.inf)
+    loop = [] if closing is None else list(range(closing.start, count))
+    order = [*range(count), *(loop * closing.laps if closing else [])]
+    maps, noise = list(np.concatenate([steps.transition, steps.rows], 1)), list(steps.noise)
+    centres, radii = np.empty((2, len(order), len(maps[0])))
     extent = np.zeros((count + 1, size))
     extent[0] = np.abs(zonotope).sum(1)
-    most = keep + max(keep // 2, 4 * size)
+    for i, t in enumerate(order):
+        closes, crowded = i == len(order) - len(loop), zonotope.shape[1] > 3 * keep + 2 * size
+        if closing and closes:
+            zonotope = np.hstack([zonotope, np.diag(leftover(steps, closing))])
+        if crowded:
+            zonotope = reduce(zonotope, keep, steps.bound[t])
+        if closes or crowded:
+            extent[t] = np.maximum(extent[t], np.abs(zonotope).sum(1))
+        image = maps[t] @ zonotope
+        zonotope = np.concatenate([image[:size], noise[t]], 1)
+        centres[i], image[:, 0] = image[:, 0], 0
+        radii[i] = np.einsum("ij->i", np.abs(image, out=image))
 
-    def advance(zonotope: Array, first: int) -> Array:
-        centres, radii = np.empty((2, count - first, maps.shape[1]))
-        for t in range(first, count):
-            if zonotope.shape[1] > most:
-                zonotope = reduce(zonotope, keep, steps.bound[t])
-                extent[t] = np.maximum(extent[t], np.abs(zonotope).sum(1))
-            image = maps[t] @ zonotope
-            zonotope = np.concatenate([image[:size], steps.noise[t]], 1)
-            centres[t - first] = image[:, 0]
-            radii[t - first] = np.abs(image, out=image)[:, 1:].sum(1)
-        reach = up(radii[:, size:] + steps.spread[first:])
-        np.minimum(low[first:], centres[:, size:] - reach, out=low[first:])
-        np.maximum(high[first:], centres[:, size:] + reach, out=high[first:])
-        after = np.abs(centres[:, :size]) + radii[:, :size] + pushes[first:]
-        np.maximum(extent[first + 1 :], after, out=extent[first + 1 :])
-        return zonotope
+    def greatest(values: Array) -> Array:
+        """For each step, over all laps."""
+        most, later = values[:count].copy(), values[count:].reshape(-1, len(loop) or 1, values.shape[1])
+        most[count - len(loop) :] = np.maximum(most[count - len(loop) :], later.max(0, initial=-np.inf))
+        return most
 
-    pushes = np.abs(steps.noise).sum(2)
-    zonotope = advance(zonotope, 0)
-    if closing is not None:
-        for _ in range(closing.laps - 1):
-            zonotope = advance(zonotope, closing.start)
-        zonotope = np.hstack([zonotope, np.diag(leftover(steps, closing))])
-        extent[closing.start] = np.max([extent[closing.start], extent[count], np.abs(zonotope).sum(1)], 0)
-        advance(zonotope, closing.start)
+    extent[1:] = np.maximum(
+        extent[1:], greatest(np.abs(centres[:, :size]) + radii[:, :size]) + np.abs(steps.noise).sum(2)
+    )
+    if closing:
         extent[closing.start] = extent[count] = np.maximum(extent[closing.start], extent[count])
-    return Swept(below(low), above(high), up(extent))
+    reach = up(radii[:, size:] + steps.spread[order])
+    return Swept(below(-greatest(reach - centres[:, size:])), above(greatest(reach + centres[:, size:])), up(extent))
 
 
 def leftover(steps: Steps, closing: Closing) -> Array:

@@ -1,0 +1,22 @@
+"""The time limit. Every other budget counts rounds, so a build that ends in time is the same on every run."""
+
+import time
+
+from attrs import frozen
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@frozen
+class Clock:
+    deadline: float
+
+    @classmethod
+    def allowing(cls, seconds: float) -> "Clock":
+        return cls(time.monotonic() + seconds)
+
+    def check(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime

@@ -1,0 +1,101 @@
+"""Repeated improvement of a reference, with a trust region, and with steps added or removed as its duration changes."""
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
+
+from velc.controller.plan import Array
+from velc.synthesis.improve import Aim, Improvement, improve
+from velc.synthesis.limits import END_OF_SLOT, SIGN, limits_of
+from velc.synthesis.plant import Linearisation, Plant
+from velc.synthesis.reference import Reference
+from velc.synthesis.scales import Scales, units_of
+
+PENALTY = 1e5
+MOST_TRUST = 0.5
+FULLEST = 0.995  # The share of an interval that is ever set aside for the tube.
+
+
+class Descent:
+    def __init__(self, plant: Plant, scales: Scales, reference: Reference, effort: float) -> None:
+        self.plant, self.scales, self.effort = plant, scales, effort
+        self.trust, self.violation, self.defect = MOST_TRUST, np.inf, np.inf
+        self.prices = np.zeros((len(reference), 3, plant.signals, 2))
+        self.costates = np.zeros((len(reference), plant.seen))
+        self.change = np.zeros_like(reference.states)
+        self.shortest = np.ones(len(reference.travel))
+        self._take(reference)
+
+    def __str__(self) -> str:
+        return f"{self.reference.duration.round(1)} violation {self.violation:.2g} defect {self.defect:.2g} trust {self.trust:.2g}"
+
+    def _take(self, reference: Reference) -> None:
+        self.reference = reference
+        self.scale = self.scales.of_points(self.plant, reference.states)
+        self.linear: Linearisation = self.plant.linearise(reference.points)
+        self.unit = units_of(self.plant, reference.points, self.linear, self.scale)
+        defects = (self.linear.following - reference.states[1:]) / self.scale[: self.plant.seen]
+        self.defect = float(np.abs(defects).sum(0).max())
+
+    def limits(self, room: Array) -> Array:
+        return limits_of(self.plant, self.reference, self.linear.signals, self.unit, self._bounded(room))
+
+    def _bounded(self, room: Array) -> Array:
+        unit = self.unit[:, END_OF_SLOT, :, None]
+        return np.clip(room, -unit, 2 * unit)
+
+    def step(self, limits: Array, room: Array, free_time: bool, slack: float = 10.0) -> None:
+        """Improve the reference once, keeping `room` from the `limits` as far as they allow."""
+        room, width = self._bounded(room), np.maximum(np.diff(limits), 0)
+        room = room * np.minimum(1, FULLEST * width / np.maximum(room.sum(-1, keepdims=True), 1e-300))
+        pulls = (self.prices * SIGN).sum(-1)
+        pulls = np.stack([pulls[:, 0], pulls[:, 1] + pulls[:, 2]], 1)
+        curvature = self.plant.curvature(self.reference.points, self.costates, pulls)
+        aim = Aim(
+            self.scale,
+            self.unit,
+            self.trust,
+            self.shortest if free_time else None,
+            self.effort,
+            PENALTY * (1 if free_time else 100),
+            slack,
+        )
+        better = improve(self.plant, self.reference, self.linear, limits - SIGN * room, curvature, aim)
+        if better is None:
+            self.trust, self.costates, self.prices = self.trust / 2, 0 * self.costates, 0 * self.prices
+            return
+        self._adapt_trust(better)
+        self.prices, self.costates, self.violation = better.prices, better.costates, better.violation
+        self._take(better.reference)
+
+    def _adapt_trust(self, better: Improvement) -> None:
+        """Halve the region when a step undoes the last one, and widen it when they agree."""
+        old, new = self.change.ravel(), better.change.ravel()
+        agreement = old @ new / (np.linalg.norm(old) * np.linalg.norm(new) + 1e-30)
+        if agreement < -0.3 and np.abs(new).max() > self.trust / 4:
+            self.trust = max(self.trust / 2, 0.01)
+        elif agreement > 0.3 or np.abs(new).max() < self.trust / 2:
+            self.trust = min(1.5 * self.trust, MOST_TRUST)
+        self.change = better.change
+
+    def strain(self) -> Array:
+        """How hard the last step had to push each stage, or bend its limits."""
+        pushes = np.abs(self.costates * self.scale[: self.plant.seen]).sum(1)
+        bends = (self.prices.sum(-1) * self.unit[:, END_OF_SLOT])[..., self.plant.inputs :].sum((1, 2))
+        return np.array([(pushes + bends)[leg.start : leg.stop].max() for leg in self.reference.legs])
+
+    def whole_steps(self, slack: float = 0.02) -> NDArray[np.intp]:
+        """The travel of each stage, rounded up."""
+        route = self.reference.route
+        return np.clip(np.ceil(self.reference.duration - slack).astype(np.intp), route.least_travel, route.most_travel)
+
+    def is_stretched(self) -> bool:
+        reference = self.reference
+        return bool(((np.abs(reference.stretch - 1) > 0.06) & (self.whole_steps() != reference.travel)).any())
+
+    def resample(self, travel: NDArray[np.intp], fix_time: bool = False) -> NDArray[np.intp]:
+        """Give the stages that travel. Returns the old step that each new one comes from."""
+        steps, reference = self.reference.source_steps(travel), self.reference.resampled(travel)
+        self.prices, self.costates, self.change = self.prices[steps], self.costates[steps], self.change[[*steps, -1]]
+        self._take(evolve(reference, stretch=np.ones(len(travel))) if fix_time else reference)
+        return steps

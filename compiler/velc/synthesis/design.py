@@ -1,0 +1,155 @@
+"""From a motion to a certificate: the gains, the tube and the reference are improved in turn."""
+
+import copy
+import logging
+
+import numpy as np
+from numpy.typing import NDArray
+
+from velc.controller.certificate import Certificate
+from velc.controller.plan import Array
+from velc.proof.start import Box
+from velc.synthesis.clock import Clock
+from velc.synthesis.descent import Descent
+from velc.synthesis.limits import END_OF_SLOT
+from velc.synthesis.motion import FEASIBLE, RESERVE, reserve_for
+from velc.synthesis.package import certify
+from velc.synthesis.tuning import Tuning
+
+log = logging.getLogger(__name__)
+
+PAD = 0.03  # The share by which a reference makes more room than the last tube took.
+
+
+class Design:
+    """One reference with its gains and tube."""
+
+    def __init__(self, descent: Descent, box: Box, clock: Clock) -> None:
+        self.descent, self.clock = descent, clock
+        self.granted = reserve_for(descent, RESERVE)  # The room that the reference leaves.
+        self.tuning = Tuning(descent, box, self.granted)
+        self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.
+        self.denied = True  # Whether the tube asked more of a command than was granted.
+
+    def copy(self) -> "Design":
+        other = copy.copy(self)
+        other.descent, other.tuning = copy.copy(self.descent), copy.copy(self.tuning)
+        other.tuning.descent = other.descent
+        return other
+
+    @property
+    def excess(self) -> float:
+        """How far the last round was from fitting; below 1 if it did."""
+        unsettled = 1 + 0.2 * np.log(max(self.tuning.envelope.shortfall / 1.2, 1e-9))
+        violated = 1 + 0.1 * np.log(max(self.descent.violation / FEASIBLE, 1e-9))
+        return float(np.nan_to_num(max(self.crowding.max(), unsettled, violated), nan=np.inf))
+
+    def resample(self, travel: NDArray[np.intp], fix_time: bool = False) -> None:
+        steps = self.descent.resample(travel, fix_time)
+        self.tuning.follow(steps)
+        self.granted, self.crowding = self.granted[steps], self.crowding[steps]
+
+    def round(self, free_time: bool, retune: bool) -> None:
+        self.clock.check()
+        descent, tuning, m = self.descent, self.tuning, self.descent.plant.inputs
+        if retune:
+            tuning.retune(descent.limits(tuning.room))
+        else:
+            tuning.sweep(3, 1.03)
+        room = (
+            tuning.room
+            + PAD * np.abs(tuning.room).mean(-1, keepdims=True)
+            + 1e-6 * descent.unit[:, END_OF_SLOT, :, None]
+        )
+        limits = descent.limits(room)
+        self.crowding = tuning.crowding(limits).max((1, 2))
+        # A command's range is handed to feedback by degrees, so that the gains have time to learn its price.
+        most = 0.6 * self.granted[:, 0, :m].mean(-1, keepdims=True) + 0.2 * np.diff(descent.plant.limits)
+        self.denied = bool((tuning.room[:, 0, :m] > most).any()) and free_time
+        if free_time:
+            room[:, 0, :m] = np.minimum(room[:, 0, :m], most)
+        self.granted = room
+        descent.step(limits, room, free_time)
+        if retune:
+            tuning.reprice(limits)
+        log.debug("round: %s crowding %.3g %s", descent, self.crowding.max(), tuning)
+
+    def fit(self, rounds: int, may_lengthen: bool) -> bool:
+        """Run rounds with free durations until the tube fits and the durations are steady. Returns whether it fits."""
+        excesses, merit = [np.inf] * 2, self.descent.reference.merit
+        for done in range(rounds):
+            self.round(free_time=True, retune=True)
+            excesses.append(self.excess)
+            before, merit = merit, self.descent.reference.merit
+            if may_lengthen and done >= 2 and excesses[-1] > 1 and excesses[-1] - 0.9 > 0.7 * (excesses[-2] - 0.9):
+                self._lengthen(min(1.4, excesses[-1] ** 0.7 + 0.03))
+            if self.descent.is_stretched():
+                self.resample(self.descent.whole_steps())
+            elif excesses[-1] < 1 and not self.denied and done >= 1 and abs(merit - before) < 0.01 * merit:
+                return True
+            if done >= 10 and min(excesses[-7:]) - 1 > max(0.85 * (min(excesses[:-7]) - 1), 0):
+                return False
+        return self.excess < 1
+
+    def _lengthen(self, factor: float) -> None:
+        """A tube needs time to shrink, which the reference's own optimisation cannot see."""
+        descent = self.descent
+        reference, route = descent.reference, descent.reference.route
+        wanting = np.array([self.crowding[leg.start : leg.stop].max() > 1 for leg in reference.legs])
+        if descent.violation > FEASIBLE:
+            wanting |= descent.strain() >= 0.5 * descent.strain().max()
+        if route.rests:
+            wanting[-2], wanting[-1] = wanting[-2:].any(), False
+        longer = np.minimum(reference.duration * factor + 0.5, np.maximum(route.most_travel, 1))
+        descent.shortest = np.where(wanting, longer, descent.shortest)
+
+    def close(self, travel: NDArray[np.intp], rounds: int) -> Certificate | None:
+        """Fix the steps of each stage, and run rounds until the checker accepts."""
+        self.resample(travel, fix_time=True)
+        for done in range(rounds):
+            self.round(free_time=False, retune=done >= 3 and done % 3 != 2)
+            if self.descent.violation < 1e-4 and self.excess < 1 and self.descent.defect < 1e-2:
+                if certificate := certify(self.descent, self.tuning):
+                    return certificate
+            elif rounds <= 3 and self.descent.violation > 2 * FEASIBLE:
+                return None
+        return None
+
+
+def quickest(design: Design) -> Certificate | None:
+    """The certificate with the fewest steps that comes of `design`, which is left as its nearest miss if there is none."""
+    free = design.descent.reference.duration
+    if not design.fit(30, may_lengthen=True):
+        return None
+    best = design
+    for _ in range(2):  # Take back what was added for the tube's sake, as far as it allows.
+        reference, trial = best.descent.reference, best.copy()
+        trial.descent.shortest = np.minimum(best.descent.shortest, np.sqrt(np.maximum(free, 1) * best.descent.shortest))
+        held_back = reference.duration < best.descent.shortest * 1.01
+        gain = reference.weights @ (held_back * (best.descent.shortest - trial.descent.shortest))
+        if gain < max(0.04 * reference.merit, 0.5 * reference.weights.max()):
+            break
+        if trial.fit(4, may_lengthen=False):
+            best = trial
+        else:
+            free = np.where(held_back, trial.descent.shortest, free)
+    for travel in _roundings(best.descent):
+        if certificate := best.copy().close(travel, 3):
+            return certificate
+    route, whole = design.descent.reference.route, best.descent.whole_steps()
+    if certificate := best.copy().close(whole, 9):
+        return certificate
+    longer = np.minimum(np.ceil(1.1 * design.descent.reference.duration + 0.5).astype(np.intp), route.most_travel)
+    return design.close(np.where(route.rests & (np.arange(len(whole)) == len(whole) - 1), whole, longer), 12)
+
+
+def _roundings(descent: Descent) -> list[NDArray[np.intp]]:
+    """Whole steps for the stages, fewer than rounding each one up; the fewest first."""
+    reference, whole = descent.reference, descent.whole_steps()
+    spare: Array = np.where(reference.duration < 1.001, 1.0, whole - reference.duration)
+    can = (whole > reference.route.least_travel) & (reference.weights == reference.weights.max())
+    order = [i for i in np.argsort(-spare, kind="stable") if can[i] and spare[i] > 0.4]
+    most = min(len(order), int(spare[can].sum() + 0.25))
+    return [
+        whole - np.isin(np.arange(len(whole)), order[:count]) for count in sorted({most, most // 2} - {0}, reverse=True)
+    ]

@@ -1,0 +1,153 @@
+"""The tube about a reference under given gains, from the checker's own code, and the hints that it needs."""
+
+from functools import reduce
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from velc.controller.plan import Array
+from velc.language.predicate import comparisons
+from velc.proof.floats import Floats
+from velc.proof.lasso import Lasso
+from velc.proof.start import Box, start_set
+from velc.proof.steps import Steps, steps_of
+from velc.proof.sweep import Closing, sweep
+from velc.proof.tube import Tube, tube_of
+from velc.synthesis.approximate import APPROXIMATE
+from velc.synthesis.limits import SIGN, domain_of
+from velc.synthesis.plant import Plant
+from velc.synthesis.reference import Reference
+
+MOST_LOOP_STEPS = 20_000
+FORGOTTEN = 0.005  # The share of the monitor's box that closing the loop may add.
+
+
+@frozen(eq=False)
+class Widths:
+    """Hints, relative to the reference, so that they carry over when it moves."""
+
+    operands: Array  # (steps, substeps + 1, operands, 2): how far a range reaches below and above the nominal values
+    monitor: Array  # (steps + 1, seen)
+
+    @property
+    def substeps(self) -> int:
+        return int(self.operands.shape[1]) - 1
+
+    def at(self, steps: NDArray[np.intp]) -> "Widths":
+        return Widths(self.operands[steps], self.monitor[[*steps, -1]])
+
+
+@frozen(eq=False)
+class Envelope:
+    """`tube` is valid if the widths that it `needs` are within those that it `assumed`."""
+
+    lasso: Lasso
+    laps: int | None  # None if the loop does not close.
+    steps: Steps
+    tube: Tube
+    nominal: Array  # (steps, substeps + 1, signals)
+    assumed: Widths
+    needs: Widths
+
+    @property
+    def lacking(self) -> Array:
+        """How far each operand reaches beyond its range, in half-widths of the range."""
+        return np.asarray(2 * (self.needs.operands - self.assumed.operands) / (np.diff(self.lasso.ranges) + 1e-300))
+
+    @property
+    def shortfall(self) -> float:
+        """About the greatest ratio of a width needed to the width assumed. The monitor's matter far less."""
+        monitor = (self.needs.monitor / self.assumed.monitor).max() ** 0.1
+        worst = np.max([1 + self.lacking.max(initial=-1), monitor, 3.0 if self.laps is None else 0.0])
+        return float(np.nan_to_num(worst, nan=np.inf))
+
+    def room(self, plant: Plant) -> Array:
+        """How far the tube reaches below and above each signal, in the slots of `limits`."""
+        first, tube, nominal = plant.first_quantity, self.tube, self.nominal
+        room = np.zeros((len(nominal), 3, plant.signals, 2))
+        room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
+        during = (SIGN * tube.quantities[:, :-1]).max(1)
+        ends = SIGN * nominal[:, [0, -1] if plant.system.model.continuous else [0], first:, None]
+        room[:, 0, first:] = room[:, 1, first:] = during - ends.max(1)
+        room[:, 2, first:] = SIGN * (tube.quantities[:, -1] - nominal[:, -1, first:, None])
+        return np.nan_to_num(room, nan=1e30, posinf=1e30)
+
+
+def columns_for(plant: Plant) -> int:
+    """How many generators the swept set keeps."""
+    return max(24 * plant.seen, 96)
+
+
+def narrowest(plant: Plant, reference: Reference, substeps: int, scale: Array) -> Widths:
+    """Widths from which to iterate upward."""
+    operands = np.zeros((len(reference), substeps + 1, len(plant.system.operands), 2))
+    return Widths(operands, np.tile(1e-6 * scale[: plant.seen], (len(reference) + 1, 1)))
+
+
+def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, exact: bool) -> Envelope:
+    """One sweep. Unless `exact`, each step is taken to lead to the next state of the reference, as it will in the end."""
+    system, first = plant.system, plant.first_quantity
+    following, nominal = plant.trace(reference.points, widths.substeps)
+    centres = _hulls(nominal[:, :, first : first + len(system.operands)], system.model.continuous)
+    ranges = centres + SIGN * (widths.operands + 1e-12 * np.abs(centres) + 1e-60)
+    _keep_in_domains(plant, ranges, centres)
+    lasso = Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
+    steps = steps_of(system, lasso, APPROXIMATE)
+    if not exact:
+        defects = following - reference.states[1:]
+        steps.transition[:, 1 : 1 + plant.seen, 0] -= defects - system.is_angle * 2 * np.pi * np.round(
+            defects / (2 * np.pi)
+        )
+    laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant)
+    closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
+    tube = tube_of(
+        system, steps, sweep(steps, start_set(system, box, reference.states[0]), closing, columns_for(plant))
+    )
+    measured = tube.extent[:, 1 : 1 + plant.seen] + system.sensor_error
+    misread = Floats.of(system.interface.precision).difference_error(reference.states, measured, system.is_angle)
+    found = tube.quantities[:, :, : len(system.operands)]
+    needs = Widths(np.maximum(SIGN * (found - centres), 0), measured + misread)
+    return Envelope(lasso, laps, steps, tube, nominal, widths, needs)
+
+
+def widened(widths: Widths, share: float) -> Widths:
+    both = widths.operands.mean(-1, keepdims=True)
+    return evolve(widths, operands=widths.operands + share * both, monitor=widths.monitor * (1 + 2 * share))
+
+
+def _hulls(values: Array, continuous: bool) -> Array:
+    """The (least, greatest) nominal value in each part of a step, from the values at the ends of the sub-steps."""
+    later = np.concatenate([values[:, 1:], values[:, -1:]], 1) if continuous else values
+    return np.stack([np.minimum(values, later), np.maximum(values, later)], -1)
+
+
+def _keep_in_domains(plant: Plant, ranges: Array, centres: Array) -> None:
+    """Cut the ranges short of where a function ends, so that a tube that is too wide is still finite."""
+    for node in plant.system.nodes:
+        if (domain := domain_of(node)) is None:
+            continue
+        i, sides = plant.system.quantities[node.operands[0]], list(comparisons(domain))
+        signs = np.where(centres[:, :, i].sum(-1, keepdims=True) < 0, -1.0, 1.0) if len(sides) > 1 else 1.0
+        nearest = 1e-3 * np.abs(centres[:, :, i]).min(-1, keepdims=True) + 1e-30 if sides[0].strict else 0.0
+        ranges[:, :, i] = signs * np.maximum(signs * ranges[:, :, i], nearest)
+
+
+def lap_of(steps: Steps, loop: int) -> Array:
+    """The linear part of one lap."""
+    return reduce(np.matmul, steps.transition[loop:][::-1])
+
+
+def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_]) -> int | None:
+    """The fewest laps after which the loop has all but forgotten where it began, if it does."""
+    lap = lap_of(steps, loop)
+    bound, moving = steps.bound[loop], ~is_constant
+    lap, bound = lap[moving][:, moving], bound[moving]
+    laps, power, stride, stride_power = 1, lap, 1, lap
+    while not (2 * np.abs(power) @ bound <= FORGOTTEN * bound).all():
+        if laps >= 16 * stride:
+            stride, stride_power = 2 * stride, stride_power @ stride_power
+        laps, power = laps + stride, power @ stride_power
+        if laps * (len(steps.transition) - loop) > MOST_LOOP_STEPS:
+            return None
+    return laps

@@ -1,0 +1,113 @@
+"""The task's demands as limits on signals, with one side of each `or` chosen for each step.
+
+Limits and the room for a tube stand in three slots for each step: at its start; at its end, with room for all that
+happens during a `der` step; and at its end, with room for that instant alone.
+"""
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from velc.controller.plan import Array
+from velc.language.expression import Expr
+from velc.language.number import ZERO
+from velc.language.predicate import AllOf, AnyOf, Clause, Comparison, Predicate
+from velc.proof.demands import AT_THE_END, DURING, Demand, demands_of
+from velc.proof.natural import settles
+from velc.proof.system import System
+from velc.synthesis.plant import Plant
+from velc.synthesis.reference import Reference
+
+END_OF_SLOT = [0, 1, 1]
+SIGN = np.array([-1.0, 1.0])
+
+
+@frozen(eq=False)
+class Scored:
+    """A predicate's margin at each point of a batch, and those of its parts."""
+
+    predicate: Predicate
+    margin: Array
+    parts: tuple["Scored", ...] = ()
+
+    def chosen(self, wanted: NDArray[np.bool_]) -> list[tuple[Comparison, NDArray[np.bool_]]]:
+        """The comparisons on the best side of each `or`, each with the `wanted` points at which it is."""
+        if isinstance(self.predicate, Comparison):
+            return [(self.predicate, wanted)]
+        if isinstance(self.predicate, AllOf) or not self.parts:
+            return [choice for part in self.parts for choice in part.chosen(wanted)]
+        best = np.argmax([part.margin for part in self.parts], 0)
+        return [choice for i in np.unique(best[wanted]) for choice in self.parts[i].chosen(wanted & (best == i))]
+
+
+def score(predicate: Predicate, system: System, low: Array, high: Array, unit: Array) -> Scored:
+    """Margins, in `unit`s, when the quantities span [low, high]. All three have shape (batch, quantities)."""
+    if isinstance(predicate, Comparison):
+        if settles(predicate, system.spans[predicate.quantity]):
+            return Scored(AllOf(()), np.full(len(low), np.inf))
+        i, limit = system.quantities[predicate.quantity], float(predicate.limit)
+        return Scored(predicate, (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i])
+    parts = tuple(score(part, system, low, high, unit) for part in predicate.parts)
+    margins = np.reshape([part.margin for part in parts], (len(parts), len(low)))
+    margin = margins.min(0, initial=np.inf) if isinstance(predicate, AllOf) else margins.max(0, initial=-np.inf)
+    return Scored(predicate, margin, parts)
+
+
+def domain_of(node: Expr) -> Predicate | None:
+    """What a function needs of its operand. Nothing is asked for `tan`, whose steepness keeps a reference away."""
+    power = node.constant if node.op == "power" else None
+    if power and power.is_whole and power.low < 0:
+        return AnyOf(tuple(Comparison(node.operands[0], ZERO, upper, strict=True) for upper in (False, True)))
+    if node.op == "log" or (power and not power.is_whole):
+        return Comparison(node.operands[0], ZERO, upper=False, strict=not power or power.low <= 0)
+    return None
+
+
+def all_demands(system: System, reference: Reference) -> list[Demand]:
+    """The task's demands, and those of the functions' domains."""
+    demands = demands_of(system, reference.legs, reference.loop)
+    for node in system.nodes:
+        if domain := domain_of(node):
+            name = "log" if node.op == "log" else "/" if node.constant.is_whole else "sqrt"
+            clause = Clause(domain, f"the domain of {name}", node.place)
+            demands += [Demand(clause, slice(0, len(reference)), DURING)]
+            demands += [Demand(clause, slice(len(reference) - 1, len(reference)), AT_THE_END)]
+    return demands
+
+
+def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, room: Array) -> Array:
+    """The (least, greatest) value of each signal in each slot, (steps, 3, signals, 2).
+
+    `signals` and `unit` have shape (steps, 2, signals). `room`, how far the tube reaches below and above a signal, has
+    the shape of the result.
+    """
+    system, first = plant.system, plant.first_quantity
+    limits = np.empty(room.shape)
+    limits[:] = np.inf * SIGN
+    limits[:, 0, : plant.inputs] = plant.limits
+    for i, command in enumerate(system.model.inputs):
+        if command.slew:
+            limits[:, 0, plant.inputs + i] = float(command.slew.size) * SIGN
+    reach = (signals[:, END_OF_SLOT, :, None] + SIGN * room)[:, :, first:]
+    windows: dict[tuple[Clause, tuple[int, ...]], list[int]] = {}
+    for demand in all_demands(system, reference):
+        for steps, slots in _windows(demand, system.model.continuous):
+            windows.setdefault((demand.clause, slots), []).extend(steps)
+    for (clause, slots), listed in windows.items():
+        steps, spans = np.array(listed), reach[listed][:, slots]
+        units = unit[steps, END_OF_SLOT[slots[0]], first:]
+        scored = score(clause.predicate, system, spans[..., 0].min(1), spans[..., 1].max(1), units)
+        for comparison, where in scored.chosen(np.ones(len(steps), bool)):
+            at = (steps[where, None], slots, first + system.quantities[comparison.quantity], int(comparison.upper))
+            limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], float(comparison.limit))
+    return limits
+
+
+def _windows(demand: Demand, continuous: bool) -> list[tuple[range, tuple[int, ...]]]:
+    """The steps of a demand, with the slots in which one side of an `or` must serve."""
+    steps = range(demand.steps.start, demand.steps.stop)
+    if demand.parts == AT_THE_END:
+        return [(steps, (2,))]
+    if continuous:
+        return [(steps, (0, 1))]
+    return [(steps, (0,))] + ([] if demand.parts == DURING else [(steps[-1:], (2,))])

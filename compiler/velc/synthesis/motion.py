@@ -1,0 +1,64 @@
+"""From a seed to a quick motion of the undisturbed plant."""
+
+import logging
+
+import numpy as np
+
+from velc.controller.plan import Array
+from velc.synthesis.clock import Clock
+from velc.synthesis.descent import Descent
+
+log = logging.getLogger(__name__)
+
+FEASIBLE = 5e-3  # A violation below this is what finite penalties leave.
+RESERVE = 0.15  # The share of each command's range that is kept for feedback, until a tube says what it needs.
+MOST_ROUNDS = 60
+MOST_EXTENSIONS = 5
+
+
+def reserve_for(descent: Descent, share: float) -> Array:
+    plant = descent.plant
+    room = np.zeros((len(descent.reference), 3, plant.signals, 2))
+    room[:, 0, : plant.inputs] = share * np.diff(plant.limits) / 2
+    return room
+
+
+def find_motion(descent: Descent, clock: Clock) -> bool:
+    """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
+    reserve, extensions, violations, cost = RESERVE, 0, [np.inf] * 3, np.inf
+    for _ in range(MOST_ROUNDS):
+        clock.check()
+        room = reserve_for(descent, reserve)
+        descent.step(descent.limits(room), room, free_time=True)
+        log.debug("motion: %s", descent)
+        before, cost = cost, descent.reference.merit
+        violations.append(descent.violation)
+        if descent.violation < 10 * FEASIBLE:
+            descent.shortest = np.ones_like(descent.shortest)
+        elif len(violations) > 4:  # Haste is the usual way into a local minimum.
+            descent.shortest = np.maximum(descent.shortest, 0.9 * descent.reference.duration)
+        if descent.is_stretched():
+            descent.resample(descent.whole_steps())
+        elif descent.violation < FEASIBLE and descent.defect < 0.3 and abs(cost - before) < 0.01 * cost:
+            return True
+        if descent.violation > max(FEASIBLE, 0.8 * violations[-3]):
+            if extensions == MOST_EXTENSIONS or not (_extend(descent, extensions) or reserve):
+                return False
+            reserve = reserve if extensions == 0 else 0.0
+            extensions, violations = extensions + 1, [np.inf] * 3
+    return descent.violation < FEASIBLE
+
+
+def _extend(descent: Descent, extensions: int) -> bool:
+    """Give more steps to the stages that need the hardest pushes. A loop of one stage gets them last."""
+    reference, route = descent.reference, descent.reference.route
+    pushes = descent.strain()
+    wanting = pushes >= 0.2 * pushes.max()
+    if route.rests and extensions < 3:
+        wanting[-2], wanting[-1] = wanting[-2:].any(), False
+    travel = np.where(wanting, np.minimum(np.ceil(1.6 * reference.duration + 1), route.most_travel), reference.travel)
+    if (travel <= reference.travel).all():
+        return False
+    descent.resample(travel.astype(np.intp), fix_time=True)
+    descent.shortest = np.maximum(travel, 1.0)
+    return True

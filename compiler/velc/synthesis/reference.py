@@ -1,0 +1,133 @@
+"""A reference trajectory along a route, and how its steps are shared among the route's stages."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from velc.controller.plan import Array
+from velc.graph import Stage
+from velc.proof.lasso import Leg
+
+MOST_TRAVEL = 5000
+PREFIX_WEIGHT = 0.05  # The cost of a step before the cycle, against one in it.
+
+
+@frozen
+class Route:
+    """A way through the graph. After the last stage comes `stages[loop]`, or the end of the task."""
+
+    indices: tuple[int, ...]
+    stages: tuple[Stage, ...]
+    loop: int | None
+
+    @property
+    def rests(self) -> bool:
+        """Whether the cycle is one stage, which can then often be one step at an equilibrium."""
+        return self.loop == len(self.stages) - 1
+
+    @cached_property
+    def least_travel(self) -> NDArray[np.intp]:
+        return np.array([0 if stage.hold else 1 for stage in self.stages])
+
+    @cached_property
+    def most_travel(self) -> NDArray[np.intp]:
+        return np.array([MOST_TRAVEL if stage.within is None else stage.within for stage in self.stages])
+
+
+@frozen(eq=False)
+class Reference:
+    """Each stage takes `travel` steps, each `stretch` times as long as a real one, and then holds its goal.
+
+    Angles are not wrapped, so the last state is the loop's first but for whole turns.
+    """
+
+    route: Route
+    travel: NDArray[np.intp]  # (stages,)
+    stretch: Array  # (stages,)
+    states: Array  # (steps + 1, seen)
+    commands: Array  # (steps, inputs)
+
+    def __len__(self) -> int:
+        return len(self.commands)
+
+    @cached_property
+    def legs(self) -> tuple[Leg, ...]:
+        stops = np.cumsum(self.travel + [stage.hold for stage in self.route.stages]).tolist()
+        return tuple(map(Leg, self.route.stages, [0, *stops], stops))
+
+    @property
+    def loop(self) -> int | None:
+        """The step that follows the last."""
+        return None if self.route.loop is None else self.legs[self.route.loop].start
+
+    @cached_property
+    def travelling(self) -> NDArray[np.intp]:
+        """For each step, the stage whose travel it is part of, or -1 while a goal is held."""
+        owners = np.full(len(self), -1)
+        for i, leg in enumerate(self.legs):
+            owners[leg.start : leg.start + self.travel[i]] = i
+        return owners
+
+    @cached_property
+    def points(self) -> Array:
+        return np.column_stack([self.states[:-1], self.commands, np.append(self.stretch, 1.0)[self.travelling]])
+
+    @property
+    def duration(self) -> Array:
+        """The travel of each stage in real steps."""
+        return self.travel * self.stretch
+
+    def cost(self) -> tuple[float, float]:
+        """The steps of the cycle and of the prefix."""
+        steps = self.duration + [stage.hold for stage in self.route.stages]
+        loop = len(steps) if self.route.loop is None else self.route.loop
+        return float(steps[loop:].sum()), float(steps[:loop].sum())
+
+    @cached_property
+    def weights(self) -> Array:
+        """The cost of a step in each stage. The prefix counts in full once the cycle cannot get shorter."""
+        weights, loop = np.ones(len(self.travel)), self.route.loop
+        if loop is not None and (self.travel[loop:] > 1).any():
+            weights[:loop] = PREFIX_WEIGHT
+        return weights
+
+    @property
+    def merit(self) -> float:
+        return float(self.weights @ self.duration)
+
+    def closing_turns(self, is_angle: NDArray[np.bool_]) -> Array:
+        """What the angles gain in a lap."""
+        return np.where(is_angle, math.tau * np.round((self.states[-1] - self.states[self.loop]) / math.tau), 0)
+
+    def origins(self, travel: Sequence[int] | NDArray[np.intp]) -> Array:
+        """Where each state of a reference with that travel falls among the states of this one."""
+        pieces = [np.zeros(1)]
+        for leg, old, new in zip(self.legs, self.travel, travel, strict=True):
+            pieces += [leg.start + np.linspace(0, old, new + 1)[1:], np.arange(leg.start + old, leg.stop) + 1.0]
+        return np.concatenate(pieces)
+
+    def source_steps(self, travel: NDArray[np.intp]) -> NDArray[np.intp]:
+        """For each step of a reference with that travel, the step of this one that it is most like."""
+        origins = self.origins(travel)
+        steps = np.minimum((origins[1:] + origins[:-1]) / 2, len(self) - 1).astype(np.intp)
+        ends = np.cumsum(travel + [stage.hold for stage in self.route.stages]) - 1
+        steps[ends] = [leg.stop - 1 for leg in self.legs]
+        return steps
+
+    def resampled(self, travel: NDArray[np.intp]) -> "Reference":
+        """The same motion, in other numbers of steps."""
+        origins = self.origins(travel)
+        totals = interpolate(np.vstack([0 * self.commands[:1], self.commands.cumsum(0)]), origins)
+        spans = np.diff(origins)[:, None]
+        means = np.diff(totals, axis=0) / np.maximum(spans, 1e-9)
+        commands = np.where(spans > 1e-6, means, self.commands[self.source_steps(travel)])
+        stretch = np.where(travel * self.travel > 0, self.duration / np.maximum(travel, 1), 1.0)
+        return evolve(self, travel=travel, stretch=stretch, states=interpolate(self.states, origins), commands=commands)
+
+
+def interpolate(rows: Array, positions: Array) -> Array:
+    return np.column_stack([np.interp(positions, np.arange(len(rows)), column) for column in rows.T])

@@ -1,0 +1,108 @@
+"""The search for the plan of least (cycle, prefix) steps.
+
+It is lazy. An edge counts as instant until a motion through it has been sketched. A way is sketched only while it
+could still be the cheapest, and proved only while its sketch could still beat the best certificate.
+"""
+
+import contextlib
+
+import numpy as np
+
+from velc.controller.certificate import Certificate
+from velc.controller.plan import Precision
+from velc.graph import graph_of
+from velc.language.model import Model
+from velc.proof import interface_of
+from velc.proof.start import initial_box
+from velc.proof.system import system_of
+from velc.synthesis.attempts import Attempts
+from velc.synthesis.clock import Clock, OutOfTime
+from velc.synthesis.failure import NoProof, explain
+from velc.synthesis.motion import RESERVE
+from velc.synthesis.routes import Cost, Edge, Way, cheapest_way, edges_of
+
+BLOCKED = 1e9  # The cost of an edge on which a sketch or a proof has failed.
+MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
+MOST_BLOCKED_WAYS = 12
+
+
+def synthesise(model: Model, precision: Precision = "single", time_limit: float = 50.0) -> Certificate:
+    """A certificate that the checker accepts, or `NoProof` with the nearest miss."""
+    search, timed_out = _Search(model, precision, Clock.allowing(time_limit)), True
+    with np.errstate(all="ignore"):
+        with contextlib.suppress(OutOfTime):
+            search.run()
+            timed_out = False
+        if search.best is None:
+            raise NoProof(explain(list(search.tried.values()), time_limit if timed_out else None))
+    return search.best
+
+
+class _Search:
+    def __init__(self, model: Model, precision: Precision, clock: Clock) -> None:
+        self.model, self.clock = model, clock
+        self.interface, self.graph = interface_of(model, precision), graph_of(model.task)
+        self.known: dict[Edge, float] = {}
+        self.tried: dict[Way, Attempts] = {}
+        self.sketched: dict[Way, Cost] = {}
+        self.best: Certificate | None = None
+
+    def run(self) -> None:
+        rivals = blocked = 0
+        while True:
+            unseen = cheapest_way(self.graph, self.known, self.tried)
+            way = min(self.sketched, key=self.sketched.__getitem__, default=None)
+            if unseen and (way is None or _clearly_less(unseen[0], self.sketched[way])):
+                blocked += max(unseen[0]) >= BLOCKED
+                if blocked > (0 if self.best else MOST_BLOCKED_WAYS) or not self._could_win(unseen[0]):
+                    break
+                self._sketch(unseen[1])
+            elif way is not None and self._could_win(self.sketched.pop(way)) and rivals < MOST_RIVALS:
+                rivals += self.best is not None
+                self._prove(way)
+            else:
+                break
+        pending = [] if self.best else [attempts.persist() for attempts in self.tried.values()]
+        for results in zip(*pending, strict=True):
+            for certificate in results:
+                self._offer(certificate)
+            if self.best:
+                return
+
+    def _sketch(self, way: Way) -> None:
+        stages = [self.graph.stages[i] for i in sorted(way[0])]
+        system = system_of(self.model, self.interface, stages, endless=way[1] is not None)
+        attempts = self.tried[way] = Attempts(system, self.graph, way, initial_box(system), self.clock)
+        edges = edges_of(attempts.route)
+        if (reference := attempts.sketch()) is not None:
+            self.sketched[way] = reference.cost()
+            for edge, stage, travel in zip(edges, attempts.route.stages, reference.duration, strict=True):
+                self.known[edge] = min(self.known.get(edge, BLOCKED), stage.hold + travel)
+        elif attempts.stuck is not None:
+            self.known[edges[np.argmax(attempts.stuck.strain())]] = BLOCKED
+
+    def _prove(self, way: Way) -> None:
+        attempts = self.tried[way]
+        certificate = attempts.prove()
+        self._offer(certificate)
+        if certificate is None and attempts.nearest is not None:
+            legs, crowding = attempts.nearest.descent.reference.legs, attempts.nearest.crowding
+            worst = np.argmax([crowding[leg.start : leg.stop].max() for leg in legs])
+            self.known[edges_of(attempts.route)[worst]] = BLOCKED
+
+    def _could_win(self, sketch: Cost) -> bool:
+        """A sketch keeps a reserve of each command, which a proof may not need."""
+        if self.best is None:
+            return True
+        prefix, cycle = self.best.controller.steps()
+        hope = [np.ceil(steps * (1 - RESERVE)) for steps in sketch]
+        return (hope[0], hope[1]) < (cycle, prefix)
+
+    def _offer(self, certificate: Certificate | None) -> None:
+        if certificate and (not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]):
+            self.best = certificate
+
+
+def _clearly_less(first: Cost, second: Cost) -> bool:
+    cycle, other = first[0], second[0]
+    return cycle < other - 0.01 or (cycle <= other + 0.01 and first[1] < second[1] - 0.01)

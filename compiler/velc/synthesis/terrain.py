@@ -1,0 +1,93 @@
+"""Predicates as margins over batches of states, for the planners that make seeds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from velc.controller.plan import Array
+from velc.graph import Stage
+from velc.language.expression import names_in
+from velc.language.predicate import AllOf, Predicate, comparisons
+from velc.synthesis.limits import Scored, domain_of, score
+from velc.synthesis.plant import Plant
+from velc.synthesis.scales import Scales
+
+CANDIDATES = 48
+PROJECTIONS = 40
+
+
+@frozen(eq=False)
+class Terrain:
+    plant: Plant
+    scales: Scales
+
+    def safe(self, *stages: Stage) -> AllOf:
+        """What must hold throughout each of `stages`, as far as it concerns states alone."""
+        system = self.plant.system
+        inputs = {command.name for command in system.model.inputs}
+        clauses = dict.fromkeys([*system.model.always, *(clause for stage in stages for clause in stage.ensure)])
+        parts = [*(clause.predicate for clause in clauses), *filter(None, map(domain_of, system.nodes))]
+        parts = [each for part in parts for each in (part.parts if isinstance(part, AllOf) else (part,))]
+        return AllOf(tuple(part for part in parts if not inputs & names_in(c.quantity for c in comparisons(part))))
+
+    def values(self, states: Array) -> Array:
+        return self.plant.quantities(states, self._commands(states))
+
+    def gradients(self, states: Array) -> Array:
+        """In units of the states' sizes."""
+        return self.plant.gradients(states, self._commands(states)) * self.scales.size
+
+    def units(self, states: Array) -> Array:
+        """A typical slope of each quantity among `states`."""
+        norms = np.linalg.norm(self.gradients(states[:: len(states) // 64 + 1]), axis=-1).mean(0)
+        return np.where(norms > 0, norms, 1.0)
+
+    def margin(self, predicate: Predicate, first: Array, second: Array, unit: Array) -> Array:
+        """The margin with which one side of each `or` holds at both of two batches of the quantities' values."""
+        return self._score(predicate, np.minimum(first, second), np.maximum(first, second), unit).margin
+
+    def places(self, predicate: Predicate, near: Array, random: np.random.Generator) -> Array:
+        """States that meet `predicate`, the nearest to `near` first; or, if none is found, the best miss."""
+        moving = self.mentioned([predicate])
+        spread = np.linspace(0, 2, CANDIDATES)[:, None] * self.scales.size * moving
+        states = np.clip(near + spread * random.standard_normal(spread.shape), *self.scales.bounds.T)
+        for attempt in range(PROJECTIONS):
+            values, gradients = self.values(states), self.gradients(states)
+            unit = np.linalg.norm(gradients, axis=-1) + 1e-12
+            scored = self._score(predicate, values, values, unit)
+            inside = scored.margin >= 0
+            if inside.all() or attempt == PROJECTIONS - 1:
+                break
+            # Step just past the comparison that is missed by most.
+            worst, direction = np.zeros(len(states)), np.zeros_like(states)
+            for comparison, where in scored.chosen(~inside):
+                i = self.plant.system.quantities[comparison.quantity]
+                over = (values[:, i] - float(comparison.limit)) / unit[:, i]
+                miss = np.where(where, over if comparison.upper else -over, 0)
+                worse = miss > worst
+                step = -np.sign(over) * np.minimum(miss + 0.02 * 0.7**attempt, 1) / unit[:, i]
+                worst[worse], direction[worse] = miss[worse], (gradients[:, i] * step[:, None])[worse]
+            states = states + direction * self.scales.size
+        states = self.unwound(states, near)
+        if not inside.any():
+            return states[[np.argmax(scored.margin)]]
+        return states[inside][
+            np.argsort(np.linalg.norm((states[inside] - near) / self.scales.size, axis=1), kind="stable")
+        ]
+
+    def unwound(self, states: Array, near: Array) -> Array:
+        """`states` with each angle within a half turn of `near`."""
+        turns = np.round((states - near) / (2 * np.pi))
+        return np.asarray(states - self.plant.system.is_angle[: self.plant.states] * 2 * np.pi * turns)
+
+    def mentioned(self, predicates: Sequence[Predicate]) -> Array:
+        """1 for each state that the predicates name, else 0."""
+        names = names_in(comparison.quantity for predicate in predicates for comparison in comparisons(predicate))
+        return np.array([float(state.name in names) for state in self.plant.system.states])
+
+    def _score(self, predicate: Predicate, low: Array, high: Array, unit: Array) -> Scored:
+        return score(predicate, self.plant.system, low, high, np.broadcast_to(unit, low.shape))
+
+    def _commands(self, states: Array) -> Array:
+        return np.tile(self.plant.limits.mean(1), (len(states), 1))
