@@ -1,6 +1,7 @@
 import fcntl
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the command does, and before numpy loads
@@ -8,6 +9,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the command does, and before
 import pytest
 
 import velc
+from support.tasks import write_task
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +31,20 @@ def built(tmp_path_factory):
         return folder
 
     return build
+
+
+@pytest.fixture
+def walk_task(tmp_path):
+    """A small task file, which uses another."""
+    return write_task(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def _shared_walk(built, tmp_path_factory):
+    return built(write_task(tmp_path_factory.mktemp("walk")))
+
+
+@pytest.fixture
+def walk_bundle(_shared_walk, tmp_path):
+    """The test's own copy of that task's bundle."""
+    return shutil.copytree(_shared_walk, tmp_path / "bundle")
