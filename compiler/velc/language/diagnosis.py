@@ -89,6 +89,9 @@ def stray_token(source: Source, read: Sequence[Token], token: Token, expected: C
     statement = read[start:]
     form = f"write it like {_FORMS[statement[0]]}" if statement else "each statement starts with its keyword"
     ended = token.type == "$END"
+    if set(expected) == {"NAME"} and len(read) > 2 and read[-2] in ("within", "for") and token != ",":
+        hint = f"write `{read[-1]} s` or `{read[-1]} steps`; to compute a time, name it with `const`"
+        return TaskError("this time has no unit", source.place(read[-1]), hint)
     if not ended and (error := _known_slip(source, statement, token, expected)):
         return error
     if (ended or token in _STATEMENTS) and not {"NAME", "NUMBER"} & set(expected) and (bracket := _open(statement)):
@@ -116,11 +119,8 @@ def _known_slip(
     if last and last in NOT_YET:
         return TaskError(f"unexpected `{last}`", source.place(last), not_yet(NOT_YET[last]))
     on_same_line = last is not None and last.line == token.line
-    if token in _KEYWORDS and "NAME" in expected and "NUMBER" not in expected and "LPAR" not in expected:
-        if last and last.type in ("NUMBER", "NAME"):
-            return TaskError("this time has no unit", source.place(last), f"write `{last} s` or `{last} steps`")
-        if on_same_line:
-            return TaskError(f"`{token}` is a keyword, and cannot be a name", place)
+    if token in _KEYWORDS and on_same_line and set(expected) == {"NAME"}:
+        return TaskError(f"`{token}` is a keyword, and cannot be a name", place)
     if token.type == "NAME" and not on_same_line and ("$END" in expected or "STATE" in expected):
         hint = similar(token, (*_STATEMENTS, "ensure", "and", "or", "within"))
         hint = hint or "each statement starts with its keyword, such as `const`, `let`, `next` or `der`"

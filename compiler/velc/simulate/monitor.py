@@ -27,6 +27,7 @@ class Fault(Enum):
     IDLE = "a command is not idle after the end"
     UNFINISHED = "the run is too short for the task"
     ENSURE = "a condition of the task is broken"
+    DEADLINE = "a goal is met too late"
     GOAL = "a goal is not met"
 
 
@@ -128,19 +129,20 @@ def _truths(
 
 
 def _task(task: Task, truths: dict[Clause, tuple[Steps, Steps]], run: Run, laps: int, settled: int) -> Verdict:
-    """To name what failed, conditions and then goals, last first, are granted until the run passes."""
+    """To name what failed, conditions, then deadlines, then goals are waived, last first, until the run passes."""
     signals = {clause: Signal.of(*truth) for clause, truth in truths.items()}
+    unhurried: set[Clause] = set()
     start = np.arange(run.steps + 1) == 0
 
     def passes() -> bool:
         if is_endless(task):
-            return Stretch(signals).under_way(task, start, laps, settled)
-        return bool(Stretch(signals).ends(task, start)[-1])
+            return Stretch(signals, unhurried).under_way(task, start, laps, settled)
+        return bool(Stretch(signals, unhurried).ends(task, start)[-1])
 
-    def passes_granting(clause: Clause, since: int) -> bool:
+    def passes_waiving(clause: Clause, since: int) -> bool:
         at, through = truths[clause]
-        granted = np.arange(run.steps + 1) >= since
-        signals[clause] = Signal.of(at | granted, through | granted[:-1])
+        waived = np.arange(run.steps + 1) >= since
+        signals[clause] = Signal.of(at | waived, through | waived[:-1])
         return passes()
 
     if not is_endless(task) and run.statuses[-1] != Status.DONE:
@@ -148,11 +150,16 @@ def _task(task: Task, truths: dict[Clause, tuple[Steps, Steps]], run: Run, laps:
     if passes():
         return Verdict()
     last_first = list(demands(task))[::-1]
-    for part, clause in sorted(last_first, key=lambda demand: not isinstance(demand[0], Ensure)):
-        if not passes_granting(clause, 0):
-            continue
-        if not isinstance(part, Ensure):
-            return Verdict(Fault.GOAL, clause.text, None, clause.place)
-        step = bisect_left(range(run.steps + 1), True, key=lambda since: not passes_granting(clause, since)) - 1
-        return Verdict(Fault.ENSURE, clause.text, step, clause.place)
+    goals = [clause for part, clause in last_first if not isinstance(part, Ensure)]
+    for clause in (clause for part, clause in last_first if isinstance(part, Ensure)):
+        if passes_waiving(clause, 0):
+            step = bisect_left(range(run.steps + 1), True, key=lambda since: not passes_waiving(clause, since)) - 1
+            return Verdict(Fault.ENSURE, clause.text, step, clause.place)
+    for goal in goals:
+        unhurried.add(goal)
+        if passes():
+            return Verdict(Fault.DEADLINE, goal.text, None, goal.place)
+    for goal in goals:
+        if passes_waiving(goal, 0):
+            return Verdict(Fault.GOAL, goal.text, None, goal.place)
     return Verdict(Fault.UNFINISHED, "task", run.steps)

@@ -1,7 +1,6 @@
 """One period of a plant, on numbers."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import casadi
@@ -9,7 +8,7 @@ import numpy as np
 
 from velc.language.expression import evaluate, in_order
 from velc.language.floating import Floating
-from velc.language.model import Input, Model, State, Unknown
+from velc.language.model import Model
 from velc.simulate.run import Array
 
 _TOLERANCE = 1e-9
@@ -23,13 +22,15 @@ class Plant:
     def __init__(self, model: Model, pieces: int = 8) -> None:
         self.model = model
         self.pieces = pieces if model.continuous else 1
-        groups: tuple[Sequence[State | Input | Unknown], ...]
-        groups = (model.states, model.disturbances, model.inputs, model.parameters)
+        groups = [
+            [variable.name for variable in group]
+            for group in (model.states, model.disturbances, model.inputs, model.parameters)
+        ]
         self.symbols = [casadi.SX.sym(name, len(group)) for name, group in zip("xwup", groups, strict=True)]
         self.variables = {
-            variable.name: symbol[index]
+            name: symbol[index]
             for group, symbol in zip(groups, self.symbols, strict=True)
-            for index, variable in enumerate(group)
+            for index, name in enumerate(group)
         }
         values = evaluate(in_order(state.update for state in model.states), Floating(self.variables, casadi))
         updates = casadi.SX(casadi.vertcat(*(values[state.update] for state in model.states)))

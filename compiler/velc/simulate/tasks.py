@@ -3,7 +3,7 @@
 A set of steps is an array of truth values over a stretch of the run. Every split of the run is tried at once.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -58,15 +58,19 @@ def is_endless(task: Task) -> bool:
 
 @frozen
 class Stretch:
-    """The steps of a run from `first` on. Each method sees as many of them as its `starts` is long."""
+    """The steps of a run from `first` on. Each method sees as many of them as its `starts` is long.
+
+    The goals in `unhurried` are read as if they had no `within`.
+    """
 
     signals: Mapping[Clause, Signal]
+    unhurried: Container[Clause] = ()
     first: int = 0
 
     def ends(self, task: Task, starts: Steps) -> Steps:
         """The steps j such that `task`, which ends, holds over i..j for some i in `starts`."""
         step = np.arange(len(starts))
-        match task:
+        match self._waived(task):
             case Achieve(goal, within, hold):
                 signal = self._signal(goal, len(starts))
                 earliest = np.zeros_like(step) if within is None else step - hold - within
@@ -95,7 +99,7 @@ class Stretch:
         begun = np.flatnonzero(starts)
         if not len(begun):
             return False
-        match task:
+        match self._waived(task):
             case Achieve(goal, within, hold):
                 if within is None or begun[-1] + within > last:
                     return True
@@ -132,6 +136,9 @@ class Stretch:
         last = len(starts) - 1
         since = last - np.arange(fewest, min(most, signal.unbroken[last]) + 1)
         return bool(signal.at[last] and _any_in(starts, since - within, since).any())
+
+    def _waived(self, task: Task) -> Task:
+        return evolve(task, within=None) if isinstance(task, Achieve | Stay) and task.goal in self.unhurried else task
 
     def _signal(self, clause: Clause, length: int) -> Signal:
         signal, window = self.signals[clause], slice(self.first, self.first + length)
