@@ -15,6 +15,7 @@ def listed(form, count, joint=" "):
 
 PAST = {
     "file": ("#" * limits.FILE_BYTES.most, "bytes in one file"),
+    "tokens": ("let e = x" + "+x" * 40_000, "names, numbers and signs"),
     "name": ("const " + "n" * 1000 + " = 1", "characters"),
     "digits": ("const c = " + "9" * 5000, "characters"),
     "parentheses": ("let e = " + "(" * 90_000 + "x" + ")" * 90_000, "nesting"),

@@ -89,7 +89,7 @@ class Loader(Generic[Address]):
     def __init__(self, store: Store[Address]) -> None:
         self._store = store
         self._open: dict[Hashable, str] = {}
-        self._files = self._bytes = 0
+        self._files = self._bytes = self._tokens = 0
 
     def load(self, address: Address) -> File:
         data, name = self._store.read(address), self._store.name(address)
@@ -104,7 +104,7 @@ class Loader(Generic[Address]):
         limits.FILES.check(self._files)
         limits.TOTAL_BYTES.check(self._bytes)
         source = Source.of(name, data)
-        statements = parse(source)
+        statements, self._tokens = parse(source, self._tokens)
         uses, used = [], []
         self._open[identity] = name
         for target in (statement.children[1] for statement in statements if statement.data == "use"):

@@ -18,6 +18,7 @@ class Limit:
 
 FILE_BYTES = Limit(200_000, "bytes in one file")
 TOTAL_BYTES = Limit(400_000, "bytes in a task and the files that it uses")
+TOKENS = Limit(60_000, "names, numbers and signs in a task and the files that it uses")
 FILES = Limit(64, "files in one task")
 WORD = Limit(400, "characters in a name, a number or a path")
 NESTING = Limit(200, "levels of nesting")

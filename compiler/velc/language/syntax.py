@@ -19,13 +19,16 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", lexer="basic", keep_all_tokens=True, tree_class=Branch)
 
 
-def parse(source: Source) -> list[Branch]:
+def parse(source: Source, tokens_before: int) -> tuple[list[Branch], int]:
+    """The statements, and the count of tokens in this file and those read before it."""
     parser = _parser().parse_interactive(source.text)
     stack = parser.parser_state.state_stack
     read: list[Token] = []
+    room, deepest = limits.TOKENS.most - tokens_before, _STACK_PER_LEVEL * limits.NESTING.most
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):  # type: ignore[no-untyped-call]
-            if len(token) > limits.WORD.most or len(stack) > _STACK_PER_LEVEL * limits.NESTING.most:
+            if len(token) > limits.WORD.most or len(read) >= room or len(stack) > deepest:
+                limits.TOKENS.check(tokens_before + len(read) + 1, source.place(token))
                 limits.WORD.check(len(token), source.place(token))
                 limits.NESTING.check(len(stack), source.place(token))
             if token.type == "NAME" and not (token.isascii() and token.isidentifier()):
@@ -37,7 +40,7 @@ def parse(source: Source) -> list[Branch]:
         raise diagnosis.stray_character(source.at(error.line, error.column)) from None
     except UnexpectedToken as error:
         raise diagnosis.stray_token(source, read, error.token, error.expected) from None
-    return statements
+    return statements, tokens_before + len(read)
 
 
 def _name(source: Source, token: Token) -> Token:

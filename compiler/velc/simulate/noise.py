@@ -158,4 +158,9 @@ def _toward_violation(plant: Plant) -> Callable[[int, Array, Array], Array]:
     descent = casadi.Function(
         "descent", [x, u], [-casadi.gradient(reduce(casadi.fmin, holding, casadi.SX(math.inf)), x)]
     )
-    return lambda _, state, command: np.array(descent(state, command).full()[:, 0])
+
+    def aim(_: int, state: Array, command: Array) -> Array:
+        direction: Array = descent(state, command).full()[:, 0]
+        return direction
+
+    return aim
