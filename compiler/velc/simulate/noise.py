@@ -133,7 +133,7 @@ def _away_from(run: Run) -> Callable[[int, Array, Array], Array]:
     def aim(step: int, state: Array, _: Array) -> Array:
         deviation: Array = state - run.states[min(step, run.steps)]
         np.maximum(furthest, np.abs(deviation), out=furthest)
-        return deviation / furthest**2
+        return np.asarray(deviation / furthest**2)
 
     return aim
 
