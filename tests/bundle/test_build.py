@@ -8,6 +8,7 @@ from attrs import evolve
 
 import velc
 from support.drivers import DRIVERS
+from support.made import made_certificate, made_controller
 from support.tasks import TOO_FAR, WALK, contents, edit, write_task
 from velc import synthesis
 
@@ -90,6 +91,11 @@ def test_a_wrong_answer_from_synthesis_is_not_written(walk_task, tmp_path, monke
     monkeypatch.setattr(synthesis, "synthesise", idle)
     assert "the checker rejected" in velc.build(walk_task, tmp_path / "out").message
     assert not (tmp_path / "out").exists()
+
+
+def test_a_controller_past_the_formats_limits_is_a_failure(walk_task, tmp_path, monkeypatch):
+    monkeypatch.setattr(synthesis, "synthesise", lambda *_: made_certificate(made_controller(rows=30_000)))
+    assert "rows, and the limit is" in velc.build(walk_task, tmp_path / "out").message
 
 
 @pytest.mark.parametrize(("method", "calls"), [("write_bytes", 3), ("rename", 1), ("rename", 2)])

@@ -56,6 +56,6 @@ def test_a_step_of_six_states_takes_under_500_instructions(tmp_path):
     table = run(sys.executable, ROOT / "benchmarks/embedded.py", made_bundle(tmp_path, controller))
     rows, flash, ram, stack, instructions = map(int, table.splitlines()[-1].strip("|").split("|")[3:])
     assert 16 * 3 < instructions < 500  # each of the 16 gains is at least loaded, multiplied and added
-    assert flash < 1200 + 140 * rows
+    assert flash < 1200 + 136 * rows
     assert ram == 16
     assert stack <= 128

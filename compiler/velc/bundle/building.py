@@ -11,6 +11,7 @@ from velc.bundle.results import Certified, Failed, Invalid, Result
 from velc.controller.certificate import Certificate
 from velc.controller.document import Document, write_document
 from velc.controller.plan import FLOAT_TYPES, Precision
+from velc.controller.wellformed import Malformed
 from velc.emit import code_files, code_names
 from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
@@ -56,6 +57,8 @@ def _build(task: Path, name: str, folder: Path, precision: Precision, time_limit
         certificate = synthesise(program.model, precision, time_limit)
     except NoProof as error:
         return Failed(str(error))
+    except Malformed as error:
+        return Failed(f"error: the controller that was found does not fit in a certificate\n  {error}")
     files = pack(name, program, certificate)
     result = verdict("the checker rejected the controller that was found", lambda: accept(folder, files))
     if isinstance(result, Certified):
