@@ -13,7 +13,7 @@ from velc.language.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Ta
 
 @frozen
 class Stage:
-    """Over a stretch of steps, `ensure` holds throughout, and `goal` throughout the last `hold` steps and at the end."""
+    """Over a stretch of steps, `ensure` holds throughout, and `goal` over the last `hold` steps and at the end."""
 
     goal: Clause
     ensure: tuple[Clause, ...]

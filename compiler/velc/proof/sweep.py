@@ -44,7 +44,7 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
     extent = np.zeros((count + 1, size))
     extent[0] = np.abs(zonotope).sum(1)
     for i, t in enumerate(order):
-        closes, crowded = i == len(order) - len(loop), zonotope.shape[1] > 3 * keep + 2 * size
+        closes, crowded = i == len(order) - len(loop), zonotope.shape[1] > 2 * keep + 2 * size
         if closing and closes:
             zonotope = np.hstack([zonotope, np.diag(leftover(steps, closing))])
         if crowded:

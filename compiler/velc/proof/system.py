@@ -13,7 +13,7 @@ from velc.graph import Stage
 from velc.language.expression import Expr, evaluate, in_order, names_in
 from velc.language.model import Model, State
 from velc.language.number import ONE, ZERO
-from velc.language.predicate import comparisons
+from velc.language.predicate import Comparison, comparisons
 from velc.proof.ball import Ball
 from velc.proof.natural import Natural, Span
 
@@ -35,6 +35,7 @@ class System:
     model: Model
     interface: Interface
     states: tuple[State, ...]
+    comparisons: tuple[Comparison, ...]
     nodes: tuple[Expr, ...]
     operands: tuple[Expr, ...]
     quantities: dict[Expr, int]
@@ -94,7 +95,8 @@ class System:
 
 def system_of(model: Model, interface: Interface, stages: Iterable[Stage], endless: bool) -> System:
     clauses = [*model.always, *(clause for stage in stages for clause in (stage.goal, *stage.ensure))]
-    compared = [comparison.quantity for clause in clauses for comparison in comparisons(clause.predicate)]
+    made = tuple(comparison for clause in dict.fromkeys(clauses) for comparison in comparisons(clause.predicate))
+    compared = [comparison.quantity for comparison in made]
     nonlinear = [node for node in in_order([*(s.update for s in model.states), *compared]) if node.is_nonlinear]
     odometers = _odometers(model, names_in([*compared, *nonlinear])) if endless else set()
     states = tuple(state for state in model.states if state.name not in odometers)
@@ -104,6 +106,7 @@ def system_of(model: Model, interface: Interface, stages: Iterable[Stage], endle
         model=model,
         interface=interface,
         states=states,
+        comparisons=made,
         nodes=tuple(in_order([*updates, *nonlinear, *compared])),
         operands=operands,
         quantities={node: i for i, node in enumerate(dict.fromkeys([*operands, *compared]))},

@@ -53,7 +53,7 @@ class Attempts:
 
     def sketch(self) -> Reference | None:
         """The quickest motion that the first seeds give."""
-        small = bool(self.system.errors) and len(self.system.states) <= 3
+        small = bool(self.system.errors) and len(self.system.states) <= 2
         found = [self._motion(self._dynamic(self.route, 1), BRISK)] if small else []
         if not any(found):
             found.append(self._motion(geometric_seed(self.terrain, self.route, Style()), BRISK))

@@ -6,12 +6,13 @@ from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.synthesis.improve import Aim, Improvement, improve
-from velc.synthesis.limits import END_OF_SLOT, SIGN, limits_of
+from velc.synthesis.limits import END_OF_SLOT, SIGN, by_end, limits_of
 from velc.synthesis.plant import Linearisation, Plant
 from velc.synthesis.reference import Reference
 from velc.synthesis.scales import Scales, units_of
 
 PENALTY = 1e5
+FEASIBLE = 5e-3  # A violation below this is what finite penalties leave.
 MOST_TRUST = 0.5
 FULLEST = 0.995  # The share of an interval that is ever set aside for the tube.
 
@@ -48,9 +49,7 @@ class Descent:
         """Improve the reference once, keeping `room` from the `limits` as far as they allow."""
         room, width = self._bounded(room), np.maximum(np.diff(limits), 0)
         room = room * np.minimum(1, FULLEST * width / np.maximum(room.sum(-1, keepdims=True), 1e-300))
-        pulls = (self.prices * SIGN).sum(-1)
-        pulls = np.stack([pulls[:, 0], pulls[:, 1] + pulls[:, 2]], 1)
-        curvature = self.plant.curvature(self.reference.points, self.costates, pulls)
+        curvature = self.plant.curvature(self.reference.points, self.costates, by_end((self.prices * SIGN).sum(-1)))
         aim = Aim(
             self.scale,
             self.unit,

@@ -10,14 +10,16 @@ from velc.controller.certificate import Certificate
 from velc.controller.plan import Array
 from velc.proof.start import Box
 from velc.synthesis.clock import Clock
-from velc.synthesis.descent import Descent
+from velc.synthesis.descent import FEASIBLE, Descent
 from velc.synthesis.limits import END_OF_SLOT
-from velc.synthesis.motion import FEASIBLE, RESERVE, reserve_for
+from velc.synthesis.motion import RESERVE, reserve_for
 from velc.synthesis.package import certify
 from velc.synthesis.tuning import Tuning
 
 log = logging.getLogger(__name__)
 
+HOPELESS = 2.5  # A tube this crowded says nothing about where the reference should be.
+MOST_LENGTHENINGS = 4
 PAD = 0.03  # The share by which a reference makes more room than the last tube took.
 
 
@@ -29,6 +31,8 @@ class Design:
         self.granted = reserve_for(descent, RESERVE)  # The room that the reference leaves.
         self.tuning = Tuning(descent, box, self.granted)
         self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.
+        self.excess = np.inf  # How far the last round was from fitting; below 1 if it did.
+        self.pad = PAD
         self.denied = True  # Whether the tube asked more of a command than was granted.
 
     def copy(self) -> "Design":
@@ -37,13 +41,6 @@ class Design:
         other.tuning.descent = other.descent
         return other
 
-    @property
-    def excess(self) -> float:
-        """How far the last round was from fitting; below 1 if it did."""
-        unsettled = 1 + 0.2 * np.log(max(self.tuning.envelope.shortfall / 1.2, 1e-9))
-        violated = 1 + 0.1 * np.log(max(self.descent.violation / FEASIBLE, 1e-9))
-        return float(np.nan_to_num(max(self.crowding.max(), unsettled, violated), nan=np.inf))
-
     def resample(self, travel: NDArray[np.intp], fix_time: bool = False) -> None:
         steps = self.descent.resample(travel, fix_time)
         self.tuning.follow(steps)
@@ -51,44 +48,71 @@ class Design:
 
     def round(self, free_time: bool, retune: bool) -> None:
         self.clock.check()
-        descent, tuning, m = self.descent, self.tuning, self.descent.plant.inputs
+        descent, tuning = self.descent, self.tuning
         if retune:
             tuning.retune(descent.limits(tuning.room))
         else:
-            tuning.sweep(3, 1.03)
-        room = (
-            tuning.room
-            + PAD * np.abs(tuning.room).mean(-1, keepdims=True)
-            + 1e-6 * descent.unit[:, END_OF_SLOT, :, None]
+            tuning.sweep(exact=descent.defect < 1e-3)
+        limits = descent.limits(tuning.room)
+        self.crowding, unrest = tuning.crowding(limits).max((1, 2)), tuning.unrest
+        if retune:
+            tuning.relieve(limits)
+        if self.crowding.max() < HOPELESS:
+            self._grant(free_time)
+            self.settle(free_time)
+            if retune:
+                tuning.reprice()
+        violated = 1 + 0.1 * np.log(max(descent.violation / FEASIBLE, 1e-9))
+        self.excess = float(np.nan_to_num(np.max([self.crowding.max(), 0.85 + unrest, violated]), nan=np.inf))
+        log.debug(
+            "round: %s crowding %.3g unrest %.2g errors %.2f laps %s S %s",
+            descent,
+            self.crowding.max(),
+            unrest,
+            tuning.shares.sum(),
+            tuning.envelope.laps,
+            tuning.widths.substeps,
         )
-        limits = descent.limits(room)
-        self.crowding = tuning.crowding(limits).max((1, 2))
+
+    def _grant(self, free_time: bool) -> None:
+        descent, needed, m = self.descent, self.tuning.room, self.descent.plant.inputs
+        room = needed + self.pad * (
+            np.abs(needed).mean(-1, keepdims=True) + 1e-3 * descent.unit[:, END_OF_SLOT, :, None]
+        )
+        room[:, 0, :m] += self.pad * 0.03 * np.diff(descent.plant.limits)
         # A command's range is handed to feedback by degrees, so that the gains have time to learn its price.
-        most = 0.6 * self.granted[:, 0, :m].mean(-1, keepdims=True) + 0.2 * np.diff(descent.plant.limits)
-        self.denied = bool((tuning.room[:, 0, :m] > most).any()) and free_time
+        most = 0.5 * self.granted[:, 0, :m].mean(-1, keepdims=True) + 0.25 * np.diff(descent.plant.limits)
+        self.denied = bool((needed[:, 0, :m] > most).any()) and free_time
         if free_time:
             room[:, 0, :m] = np.minimum(room[:, 0, :m], most)
         self.granted = room
-        descent.step(limits, room, free_time)
-        if retune:
-            tuning.reprice(limits)
-        log.debug("round: %s crowding %.3g %s", descent, self.crowding.max(), tuning)
+
+    def settle(self, free_time: bool) -> None:
+        """Move the reference within the room granted, until it is a motion again."""
+        descent = self.descent
+        descent.trust = max(descent.trust, 0.2)
+        for _ in range(4):
+            descent.step(descent.limits(self.granted), self.granted, free_time)
+            if free_time and descent.is_stretched():
+                self.resample(descent.whole_steps())
+            elif descent.defect < (0.15 if free_time else 1e-3) or descent.defect < 1.5 * descent.violation:
+                break
 
     def fit(self, rounds: int, may_lengthen: bool) -> bool:
         """Run rounds with free durations until the tube fits and the durations are steady. Returns whether it fits."""
-        excesses, merit = [np.inf] * 2, self.descent.reference.merit
+        excesses, merit, lengthened = [np.inf] * 2, self.descent.reference.merit, 0
         for done in range(rounds):
             self.round(free_time=True, retune=True)
             excesses.append(self.excess)
             before, merit = merit, self.descent.reference.merit
-            if may_lengthen and done >= 2 and excesses[-1] > 1 and excesses[-1] - 0.9 > 0.7 * (excesses[-2] - 0.9):
-                self._lengthen(min(1.4, excesses[-1] ** 0.7 + 0.03))
-            if self.descent.is_stretched():
-                self.resample(self.descent.whole_steps())
-            elif excesses[-1] < 1 and not self.denied and done >= 1 and abs(merit - before) < 0.01 * merit:
+            if self.excess < 1 and not self.denied and done >= 1 and abs(merit - before) < 0.015 * merit:
                 return True
-            if done >= 10 and min(excesses[-7:]) - 1 > max(0.85 * (min(excesses[:-7]) - 1), 0):
-                return False
+            if len(excesses) > 4 and self.excess > 1 and self.excess - 0.9 > 0.6 * (min(excesses[-4:-2]) - 0.9):
+                if lengthened == MOST_LENGTHENINGS:
+                    return False
+                lengthened, excesses = lengthened + 1, [np.inf, np.inf, self.excess]
+                if may_lengthen:
+                    self._lengthen(min(1.5, self.excess + 0.05))
         return self.excess < 1
 
     def _lengthen(self, factor: float) -> None:
@@ -102,6 +126,11 @@ class Design:
             wanting[-2], wanting[-1] = wanting[-2:].any(), False
         longer = np.minimum(reference.duration * factor + 0.5, np.maximum(route.most_travel, 1))
         descent.shortest = np.where(wanting, longer, descent.shortest)
+        self.resample(
+            np.where(wanting, np.minimum(np.ceil(longer), route.most_travel), reference.travel).astype(np.intp)
+        )
+        for _ in range(2):
+            self.settle(free_time=True)
 
     def close(self, travel: NDArray[np.intp], rounds: int) -> Certificate | None:
         """Fix the steps of each stage, and run rounds until the checker accepts."""
@@ -111,6 +140,7 @@ class Design:
             if self.descent.violation < 1e-4 and self.excess < 1 and self.descent.defect < 1e-2:
                 if certificate := certify(self.descent, self.tuning):
                     return certificate
+                self.pad *= 1.3
             elif rounds <= 3 and self.descent.violation > 2 * FEASIBLE:
                 return None
         return None

@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
+from velc.controller.certificate import MAX_COLUMNS
 from velc.controller.plan import Array
 from velc.language.predicate import comparisons
 from velc.proof.floats import Floats
@@ -19,6 +20,7 @@ from velc.synthesis.limits import SIGN, domain_of
 from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference
 
+SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
 MOST_LOOP_STEPS = 20_000
 FORGOTTEN = 0.005  # The share of the monitor's box that closing the loop may add.
 
@@ -67,16 +69,16 @@ class Envelope:
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
-        during = (SIGN * tube.quantities[:, :-1]).max(1)
-        ends = SIGN * nominal[:, [0, -1] if plant.system.model.continuous else [0], first:, None]
-        room[:, 0, first:] = room[:, 1, first:] = during - ends.max(1)
-        room[:, 2, first:] = SIGN * (tube.quantities[:, -1] - nominal[:, -1, first:, None])
+        bounds, values = SIGN * plant.gauged(tube.quantities), SIGN * plant.gauged(nominal[:, :, first:, None])
+        ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
+        room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
+        room[:, 2, first:] = bounds[:, -1] - values[:, -1]
         return np.nan_to_num(room, nan=1e30, posinf=1e30)
 
 
 def columns_for(plant: Plant) -> int:
     """How many generators the swept set keeps."""
-    return max(24 * plant.seen, 96)
+    return min(480 + 16 * plant.seen, MAX_COLUMNS)
 
 
 def narrowest(plant: Plant, reference: Reference, substeps: int, scale: Array) -> Widths:
@@ -111,9 +113,9 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
     return Envelope(lasso, laps, steps, tube, nominal, widths, needs)
 
 
-def widened(widths: Widths, share: float) -> Widths:
+def widened(widths: Widths) -> Widths:
     both = widths.operands.mean(-1, keepdims=True)
-    return evolve(widths, operands=widths.operands + share * both, monitor=widths.monitor * (1 + 2 * share))
+    return evolve(widths, operands=widths.operands + SLACK * both, monitor=widths.monitor * (1 + 2 * SLACK))
 
 
 def _hulls(values: Array, continuous: bool) -> Array:

@@ -12,7 +12,7 @@ from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
 from velc.synthesis.envelope import Envelope, lap_of
 from velc.synthesis.limits import all_demands, score
-from velc.synthesis.motion import FEASIBLE
+from velc.synthesis.descent import FEASIBLE
 
 MOST_MISSES = 3
 
@@ -65,7 +65,8 @@ def _misses(design: Design) -> list[Miss]:
             descent.step(descent.limits(design.granted), design.granted, free_time=False, slack=1e-4)
     if not tuning.has_tube:
         tuning.retune(descent.limits(design.granted))
-    tuning.sweep(4, 1.02)
+    for _ in range(3):
+        tuning.sweep()
     demands = all_demands(descent.plant.system, descent.reference)
     clauses = sorted(filter(None, (_of_demand(demand, design) for demand in demands)), key=lambda miss: -miss.size)
     misses = [*_of_loop(design), *clauses, *_of_commands(design), *_of_hints(design)]
@@ -86,7 +87,7 @@ def _of_demand(demand: Demand, design: Design) -> Miss | None:
     spans = tube.quantities[demand.steps, demand.parts][unmet]
     steps = demand.steps.start + np.nonzero(unmet)[0]
     unit = design.descent.unit[steps, 0, plant.first_quantity :]
-    scored = score(demand.clause.predicate, system, spans[..., 0], spans[..., 1], unit)
+    scored = score(demand.clause.predicate, plant, *np.moveaxis(plant.gauged(spans), -1, 0), unit)
     at_start = steps[0] == 0 and demand.parts.start != -1 and not system.model.continuous
     worst = 0 if at_start else int(np.argmin(scored.margin))
 

@@ -4,6 +4,9 @@ The aim is the least sum of price times radius over all signals. A radius is a s
 by reweighted least squares: a Riccati pass in which each signal weighs its price over its radius.
 """
 
+import os
+from functools import reduce
+
 import numpy as np
 from attrs import frozen
 
@@ -11,6 +14,7 @@ from velc.controller.plan import Array
 from velc.synthesis.envelope import Envelope
 from velc.synthesis.plant import Linearisation, Plant
 
+FLOOR = 0.05  # The weight of every scaled state and command, over all steps together.
 MOST_DOUBLINGS = 16
 
 
@@ -25,22 +29,25 @@ def feedback_for(
     linear: Linearisation,
     loop: int | None,
     weights: Array,
-    floor: Array,
+    bends: Array,
     belief: Array | None,
     scale: Array,
 ) -> Feedback:
-    """Gains for `weights` on the signals, (steps, 2, signals), and `floor` on the scaled states and commands.
+    """Gains for `weights` on the signals, (steps, 2, signals), and the Hessians `bends` of their priced sum.
 
     `belief`, (steps, seen, seen), takes a measured error to the best estimate of the true one.
     """
     seen, count, scale = plant.seen, len(weights), scale[:-1]
     motion = linear.motion[..., :-1] * scale / scale[:seen, None]
     slopes = (linear.slopes[..., :-1] * scale).reshape(count, -1, len(scale))
-    costs = slopes.mT @ (slopes * weights.reshape(count, -1, 1)) + np.diag(floor)
+    costs = slopes.mT @ (slopes * weights.reshape(count, -1, 1)) + FLOOR / count * np.eye(len(scale))
+    if bends.any():
+        sizes, axes = np.linalg.eigh(bends[:, :-1, :-1] * np.outer(scale, scale))
+        costs += (axes * np.abs(sizes)[:, None]) @ axes.mT
     if belief is not None:
         belief = belief * scale[:seen] / scale[:seen, None]
     gain, value = np.empty((count, plant.inputs, seen)), np.zeros((count + 1, seen, seen))
-    value[count] = np.diag(floor[:seen]) if loop is None else _periodic(motion[loop:], costs[loop:])
+    value[count] = FLOOR / count * np.eye(seen) if loop is None else _periodic(motion[loop:], costs[loop:])
     closed = np.eye(len(scale), seen)
     for t in reversed(range(count)):
         both = costs[t] + motion[t].T @ value[t + 1] @ motion[t]
@@ -88,6 +95,7 @@ class Blame:
     start: Array  # (seen,)
     noise: Array  # (steps, columns of `Steps.noise`)
     parameters: Array  # (steps, parameters)
+    substeps: int
 
 
 def _pushes(plant: Plant, envelope: Envelope) -> tuple[Array, Array]:
@@ -103,13 +111,13 @@ def blame_for(plant: Plant, envelope: Envelope, feedback: Feedback) -> Blame:
     first = np.sqrt(np.abs(np.diag(start.T @ feedback.value[0] @ start)))
     later = np.sqrt(np.abs((pushes * (feedback.value[1:] @ pushes)).sum(1)))
     total, columns = first.sum() + later.sum() + 1e-300, envelope.steps.noise.shape[2]
-    return Blame(first / total, later[:, :columns] / total, later[:, columns:] / total)
+    return Blame(first / total, later[:, :columns] / total, later[:, columns:] / total, envelope.lasso.substeps)
 
 
 def belief_for(plant: Plant, envelope: Envelope, blame: Blame) -> Array | None:
     """S (S + V)^-1, where S and V are the spreads of the error and of the sensors, each generator over its cost."""
     error, seen, loop = plant.system.sensor_error, plant.seen, envelope.lasso.loop
-    if not error.any():
+    if not os.environ.get("BELIEF"):
         return None
     start, pushes = _pushes(plant, envelope)
     shares = np.hstack([blame.noise, blame.parameters])
@@ -118,10 +126,16 @@ def belief_for(plant: Plant, envelope: Envelope, blame: Blame) -> Array | None:
     closed = envelope.steps.transition[:, 1 : 1 + seen, 1 : 1 + seen]
     spread = np.empty((len(added) + 1, seen, seen))
     spread[0] = (start / (blame.start + 1e-3 * shares.mean() + 1e-30)) @ start
-    for t in [*range(len(added)), *(range(loop, len(added)) if loop is not None else ())]:
+    for t in range(len(added)):
         spread[t + 1] = closed[t] @ spread[t] @ closed[t].T + added[t]
-        if t + 1 == len(added) and loop is not None:
-            spread[loop] = spread[-1]
+    if loop is not None and envelope.laps:  # In the cycle, take the spread to which the laps converge.
+        lap = reduce(np.matmul, closed[loop:][::-1])
+        steady = spread[-1] - lap @ spread[loop] @ lap.T
+        for _ in range(envelope.laps.bit_length()):
+            steady, lap = steady + lap @ steady @ lap.T, lap @ lap
+        spread[loop] = steady
+        for t in range(loop, len(added)):
+            spread[t + 1] = closed[t] @ spread[t] @ closed[t].T + added[t]
     noise = np.zeros((len(added), seen))
     noise[:, error > 0] = error[error > 0] ** 2 / shares[:, : np.count_nonzero(error)]
     diagonal = np.einsum("tii->ti", spread[:-1])
@@ -129,14 +143,14 @@ def belief_for(plant: Plant, envelope: Envelope, blame: Blame) -> Array | None:
     return np.asarray((spread[:-1] + ridge) @ np.linalg.inv(spread[:-1] + ridge + noise[..., None] * np.eye(seen)))
 
 
-def operand_prices(plant: Plant, envelope: Envelope, blame: Blame) -> Array:
-    """What a unit more range of each operand costs through the errors that grow with it, (steps, operands)."""
-    system, ranges, substeps = plant.system, envelope.lasso.ranges, envelope.lasso.substeps
+def operand_shares(plant: Plant, blame: Blame, substeps: int) -> Array:
+    """By what share the tube's cost grows for each share that an operand's range does, (steps, operands)."""
+    system = plant.system
     first = np.count_nonzero(system.sensor_error) + plant.inputs
     sources = len(system.model.disturbances) + len(system.errors)
-    shares = blame.noise[:, first : first + substeps * sources].reshape(len(ranges), substeps, sources)
-    costs = np.zeros((len(ranges), substeps, len(system.operands)))
+    by_source = blame.noise[:, first : first + substeps * sources].reshape(len(blame.noise), substeps, sources).sum(1)
+    shares = np.zeros((len(by_source), len(system.operands)))
     for i, node in enumerate(system.errors, len(system.model.disturbances)):
-        for operand in node.operands:
-            costs[..., system.quantities[operand]] += shares[..., i] * 2 / len(node.operands)
-    return np.asarray((2 * costs / (ranges[:, :-1, :, 1] - ranges[:, :-1, :, 0] + 1e-300)).sum(1))
+        for operand in node.operands:  # An error is a product of two ranges.
+            shares[:, system.quantities[operand]] += by_source[:, i] * 2 / len(node.operands)
+    return np.nan_to_num(shares)

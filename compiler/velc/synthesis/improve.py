@@ -102,6 +102,7 @@ def improve(
     diagonal[commands] += 2 * by_step
     gradient[commands] = 2 * by_step * (reference.commands - plant.limits.mean(1)) / scale[seen:-1]
     gradient[stretches[:-1]] = weights * reference.travel * ~pinned[stretches[:-1]]
+    diagonal[stretches[:-1]] += gradient[stretches[:-1]]
     everything = np.arange(size)
     entries = [(everything, everything, diagonal)]
     # The stretch is left to the trust region: its products with every rate would stiffen all the states.

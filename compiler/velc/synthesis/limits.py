@@ -22,6 +22,11 @@ END_OF_SLOT = [0, 1, 1]
 SIGN = np.array([-1.0, 1.0])
 
 
+def by_end(slots: Array) -> Array:
+    """Sum the slots that stand at the same end of a step."""
+    return np.stack([slots[:, 0], slots[:, 1] + slots[:, 2]], 1)
+
+
 @frozen(eq=False)
 class Scored:
     """A predicate's margin at each point of a batch, and those of its parts."""
@@ -40,14 +45,14 @@ class Scored:
         return [choice for i in np.unique(best[wanted]) for choice in self.parts[i].chosen(wanted & (best == i))]
 
 
-def score(predicate: Predicate, system: System, low: Array, high: Array, unit: Array) -> Scored:
-    """Margins, in `unit`s, when the quantities span [low, high]. All three have shape (batch, quantities)."""
+def score(predicate: Predicate, plant: Plant, low: Array, high: Array, unit: Array) -> Scored:
+    """Margins, in `unit`s, when the gauged quantities span [low, high]. All three have shape (batch, quantities)."""
     if isinstance(predicate, Comparison):
-        if settles(predicate, system.spans[predicate.quantity]):
+        if settles(predicate, plant.system.spans[predicate.quantity]):
             return Scored(AllOf(()), np.full(len(low), np.inf))
-        i, limit = system.quantities[predicate.quantity], float(predicate.limit)
+        i, limit = plant.limit_of(predicate)
         return Scored(predicate, (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i])
-    parts = tuple(score(part, system, low, high, unit) for part in predicate.parts)
+    parts = tuple(score(part, plant, low, high, unit) for part in predicate.parts)
     margins = np.reshape([part.margin for part in parts], (len(parts), len(low)))
     margin = margins.min(0, initial=np.inf) if isinstance(predicate, AllOf) else margins.max(0, initial=-np.inf)
     return Scored(predicate, margin, parts)
@@ -96,10 +101,11 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
         units = unit[steps, END_OF_SLOT[slots[0]], first:]
-        scored = score(clause.predicate, system, spans[..., 0].min(1), spans[..., 1].max(1), units)
+        scored = score(clause.predicate, plant, spans[..., 0].min(1), spans[..., 1].max(1), units)
         for comparison, where in scored.chosen(np.ones(len(steps), bool)):
-            at = (steps[where, None], slots, first + system.quantities[comparison.quantity], int(comparison.upper))
-            limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], float(comparison.limit))
+            i, limit = plant.limit_of(comparison)
+            at = (steps[where, None], slots, first + i, int(comparison.upper))
+            limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], limit)
     return limits
 
 

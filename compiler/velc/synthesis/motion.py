@@ -6,11 +6,10 @@ import numpy as np
 
 from velc.controller.plan import Array
 from velc.synthesis.clock import Clock
-from velc.synthesis.descent import Descent
+from velc.synthesis.descent import FEASIBLE, Descent
 
 log = logging.getLogger(__name__)
 
-FEASIBLE = 5e-3  # A violation below this is what finite penalties leave.
 RESERVE = 0.15  # The share of each command's range that is kept for feedback, until a tube says what it needs.
 MOST_ROUNDS = 60
 MOST_EXTENSIONS = 5

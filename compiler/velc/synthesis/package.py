@@ -11,15 +11,14 @@ from velc.proof.floats import Floats
 from velc.proof import Rejected, verify
 from velc.synthesis.descent import Descent
 from velc.synthesis.tuning import Tuning
-from velc.synthesis.envelope import Envelope, Widths, columns_for, envelope_of, widened
+from velc.synthesis.envelope import SLACK, Envelope, Widths, columns_for, envelope_of, widened
 from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference, Route
 
 
 log = logging.getLogger(__name__)
 
-SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
-MOST_SWEEPS = 12
+MOST_SWEEPS = 20
 
 
 def certify(descent: Descent, tuning: Tuning) -> Certificate | None:
@@ -30,8 +29,9 @@ def certify(descent: Descent, tuning: Tuning) -> Certificate | None:
         envelope = envelope_of(plant, tuning.box, reference, gain, widths, exact=True)
         if envelope.shortfall < 1 - SLACK / 50 or envelope.shortfall > 1e3:
             break
-        needs = widened(envelope.needs, SLACK)
+        needs = widened(envelope.needs)
         widths = Widths(np.maximum(needs.operands, widths.operands), np.maximum(needs.monitor, widths.monitor))
+    tuning.widths = widths
     try:
         certificate = certificate_of(plant, reference.route, envelope)
         verify(plant.system.model, certificate)

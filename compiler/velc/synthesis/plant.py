@@ -17,6 +17,8 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.language.expression import Expr, evaluate, names_in
 from velc.language.floating import Floating
+from velc.language.number import Number
+from velc.language.predicate import Comparison
 from velc.proof.system import System
 
 Symbol = Any
@@ -63,6 +65,19 @@ class Linearisation:
     slopes: Array  # (steps, 2, signals, point)
 
 
+def _softening(system: System) -> dict[int, float]:
+    """For each sum of squares that is compared, a small number that rounds off the tip of its root."""
+    softening: dict[int, float] = {}
+    for comparison in system.comparisons:
+        node, limit = comparison.quantity, float(comparison.limit)
+        terms = node.operands if node.op == "sum" else (node,)
+        squares = all(term.op == "power" and term.constant == Number.of(2) for term in terms)
+        if squares and limit > 0 and system.spans[node][0] == 0:
+            i = system.quantities[node]
+            softening[i] = min(softening.get(i, np.inf), 0.05 * limit)
+    return softening
+
+
 class Plant:
     def __init__(self, system: System, stages: int = 1) -> None:
         """`stages` is the number of Runge-Kutta steps in a period."""
@@ -74,7 +89,30 @@ class Plant:
         self.point = casadi.SX.sym("point", self.seen + self.inputs + 1)
         curved = names_in(system.operands)
         self.is_curved = np.array([name in curved for name in system.names[: self.seen]])
+        self.softening = _softening(system)
+        self._limits: dict[Comparison, tuple[int, float]] = {}
         self._traces: dict[int, Batched] = {}
+
+    def gauge(self, values: Any, quantity: int) -> Any:
+        """The optimiser sees a sum of squares as its root: the room that a tube takes of that is the same anywhere."""
+        if quantity not in self.softening:
+            return values
+        library = casadi if isinstance(values, casadi.SX) else np
+        return library.sqrt(library.fmax(values + self.softening[quantity], 0.0))
+
+    def limit_of(self, comparison: Comparison) -> tuple[int, float]:
+        """The position of the comparison's quantity, and its gauged limit."""
+        if comparison not in self._limits:
+            i = self.system.quantities[comparison.quantity]
+            self._limits[comparison] = i, float(self.gauge(float(comparison.limit), i))
+        return self._limits[comparison]
+
+    def gauged(self, values: Array) -> Array:
+        """`values`, whose last axis but one runs over the quantities, as the optimiser sees them."""
+        values = values.copy()
+        for i in self.softening:
+            values[..., i, :] = self.gauge(values[..., i, :], i)
+        return values
 
     def linearise(self, points: Array) -> Linearisation:
         values, slopes = self._linearise(points)
@@ -161,7 +199,9 @@ class Plant:
     @cached_property
     def _results(self) -> Symbol:
         after = self._advance(self._x, self._acting, self.point[-1], self.stages)
-        return casadi.vertcat(after, self._past, self._signals(self._x), self._signals(after))
+        ends = [casadi.vertsplit(self._signals(x)) for x in (self._x, after)]
+        signals = [self.gauge(signal, i - self.first_quantity) for end in ends for i, signal in enumerate(end)]
+        return casadi.vertcat(after, self._past, *signals)
 
     @cached_property
     def _linearise(self) -> Batched:
@@ -177,10 +217,14 @@ class Plant:
         return Batched([self._x, self._command], [self._advance(self._x, self._command, 1.0, self.stages)])
 
     @cached_property
+    def _gauged(self) -> Symbol:
+        values = casadi.vertsplit(self._evaluate(list(self.system.quantities), self._x, self._command))
+        return casadi.vertcat(casadi.SX(0, 1), *map(self.gauge, values, range(len(self.system.quantities))))
+
+    @cached_property
     def _quantities(self) -> Batched:
-        return Batched([self._x, self._command], [self._evaluate(list(self.system.quantities), self._x, self._command)])
+        return Batched([self._x, self._command], [self._gauged])
 
     @cached_property
     def _gradients(self) -> Batched:
-        values = self._evaluate(list(self.system.quantities), self._x, self._command)
-        return Batched([self._x, self._command], [casadi.jacobian(values, self._x)])
+        return Batched([self._x, self._command], [casadi.jacobian(self._gauged, self._x)])

@@ -62,8 +62,8 @@ class Terrain:
             # Step just past the comparison that is missed by most.
             worst, direction = np.zeros(len(states)), np.zeros_like(states)
             for comparison, where in scored.chosen(~inside):
-                i = self.plant.system.quantities[comparison.quantity]
-                over = (values[:, i] - float(comparison.limit)) / unit[:, i]
+                i, limit = self.plant.limit_of(comparison)
+                over = (values[:, i] - limit) / unit[:, i]
                 miss = np.where(where, over if comparison.upper else -over, 0)
                 worse = miss > worst
                 step = -np.sign(over) * np.minimum(miss + 0.02 * 0.7**attempt, 1) / unit[:, i]
@@ -87,7 +87,7 @@ class Terrain:
         return np.array([float(state.name in names) for state in self.plant.system.states])
 
     def _score(self, predicate: Predicate, low: Array, high: Array, unit: Array) -> Scored:
-        return score(predicate, self.plant.system, low, high, np.broadcast_to(unit, low.shape))
+        return score(predicate, self.plant, low, high, np.broadcast_to(unit, low.shape))
 
     def _commands(self, states: Array) -> Array:
         return np.tile(self.plant.limits.mean(1), (len(states), 1))
