@@ -24,6 +24,7 @@ class Descent:
         self.prices = np.zeros((len(reference), 3, plant.signals, 2))
         self.costates = np.zeros((len(reference), plant.seen))
         self.change = np.zeros_like(reference.states)
+        self.inertia = 0.0
         self.shortest = np.ones(len(reference.travel))
         self._take(reference)
 
@@ -55,7 +56,8 @@ class Descent:
             self.unit,
             self.trust,
             self.shortest if free_time else None,
-            self.effort,
+            self.effort * free_time,
+            self.inertia if free_time else 1.0,
             PENALTY * (1 if free_time else 100),
             slack,
         )

@@ -3,7 +3,7 @@
 from functools import reduce
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 from numpy.typing import NDArray
 
 from velc.controller.certificate import MAX_COLUMNS
@@ -64,6 +64,13 @@ class Envelope:
         worst = np.max([1 + self.lacking.max(initial=-1), monitor, 3.0 if self.laps is None else 0.0])
         return float(np.nan_to_num(worst, nan=np.inf))
 
+    def next_widths(self, lead: float) -> Widths:
+        """Widths to assume next. Wider ranges widen the tube again, so one that grows is given `lead` times more."""
+        needs = self.needs.operands
+        growth = np.clip(needs - self.assumed.operands, 0, 0.2 * needs.mean(-1, keepdims=True))
+        operands = needs + lead * growth + SLACK * needs.mean(-1, keepdims=True)
+        return Widths(operands, self.needs.monitor * (1 + 2 * SLACK))
+
     def room(self, plant: Plant) -> Array:
         """How far the tube reaches below and above each signal, in the slots of `limits`."""
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
@@ -111,11 +118,6 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
     found = tube.quantities[:, :, : len(system.operands)]
     needs = Widths(np.maximum(SIGN * (found - centres), 0), measured + misread)
     return Envelope(lasso, laps, steps, tube, nominal, widths, needs)
-
-
-def widened(widths: Widths) -> Widths:
-    both = widths.operands.mean(-1, keepdims=True)
-    return evolve(widths, operands=widths.operands + SLACK * both, monitor=widths.monitor * (1 + 2 * SLACK))
 
 
 def _hulls(values: Array, continuous: bool) -> Array:

@@ -64,7 +64,7 @@ def _misses(design: Design) -> list[Miss]:
         for _ in range(6):  # Obey the plant, and let the limits give.
             descent.step(descent.limits(design.granted), design.granted, free_time=False, slack=1e-4)
     if not tuning.has_tube:
-        tuning.retune(descent.limits(design.granted))
+        tuning.start(descent.limits(design.granted))
     for _ in range(3):
         tuning.sweep()
     demands = all_demands(descent.plant.system, descent.reference)

@@ -16,6 +16,7 @@ from velc.synthesis.limits import END_OF_SLOT, SIGN
 from velc.synthesis.plant import Linearisation, Plant
 from velc.synthesis.reference import Reference
 
+SMOOTHING = float(__import__("os").environ.get("SM", 0.05))  # The share of a stage over which a command may swing at no more than its own cost.
 Indices = NDArray[np.intp]
 
 
@@ -28,6 +29,7 @@ class Aim:
     trust: float  # The greatest change of a state or a stretch.
     shortest: Array | None  # The least duration of each stage, or None if the durations are fixed.
     effort: float  # The weight of the mean squared command, against the duration.
+    inertia: float  # The weight of the mean squared change.
     penalty: float  # The weight of the squared pushes.
     slack: float  # The weight of the squared slacks, against that.
 
@@ -100,11 +102,20 @@ def improve(
     weights = reference.weights / max(reference.merit, 1.0)
     by_step = aim.effort * np.repeat(weights, [leg.stop - leg.start for leg in reference.legs])[:, None]
     diagonal[commands] += 2 * by_step
+    diagonal[states] += aim.inertia / count
+    diagonal[commands] += aim.inertia / count
     gradient[commands] = 2 * by_step * (reference.commands - plant.limits.mean(1)) / scale[seen:-1]
     gradient[stretches[:-1]] = weights * reference.travel * ~pinned[stretches[:-1]]
     diagonal[stretches[:-1]] += gradient[stretches[:-1]]
     everything = np.arange(size)
     entries = [(everything, everything, diagonal)]
+    # A command that jumps stirs up whatever is uncertain about its effect, so jumps count as effort too.
+    now, before = commands[1:], commands[:-1]
+    stiffness = by_step[1:] * np.repeat(SMOOTHING * reference.travel, [leg.stop - leg.start for leg in reference.legs])[1:, None] ** 2
+    pull = 2 * stiffness * np.diff(reference.commands, axis=0) / scale[seen:-1]
+    gradient[now] += pull
+    gradient[before] -= pull
+    entries += [(a, b, 2 * sign * stiffness) for a, b, sign in ((now, now, 1), (before, before, 1), (now, before, -1), (before, now, -1))]
     # The stretch is left to the trust region: its products with every rate would stiffen all the states.
     curved, sizes = point[:, :-1], (scale * free)[:, :-1]
     entries.append(

@@ -109,6 +109,16 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     return limits
 
 
+def capacity_of(plant: Plant, limits: Array) -> Array:
+    """The greatest radius that fits the limits, wherever the reference is."""
+    capacity = np.maximum(np.diff(limits)[..., 0] / 2, 0)
+    for i in plant.softening:
+        signal = plant.first_quantity + i
+        radius = np.sqrt(np.maximum(limits[..., signal, 1] ** 2 - plant.softening[i], 0))
+        capacity[..., signal] = np.minimum(capacity[..., signal], radius)
+    return capacity
+
+
 def _windows(demand: Demand, continuous: bool) -> list[tuple[range, tuple[int, ...]]]:
     """The steps of a demand, with the slots in which one side of an `or` must serve."""
     steps = range(demand.steps.start, demand.steps.stop)

@@ -11,7 +11,7 @@ from velc.proof.floats import Floats
 from velc.proof import Rejected, verify
 from velc.synthesis.descent import Descent
 from velc.synthesis.tuning import Tuning
-from velc.synthesis.envelope import SLACK, Envelope, Widths, columns_for, envelope_of, widened
+from velc.synthesis.envelope import SLACK, Envelope, Widths, columns_for, envelope_of
 from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference, Route
 
@@ -29,7 +29,7 @@ def certify(descent: Descent, tuning: Tuning) -> Certificate | None:
         envelope = envelope_of(plant, tuning.box, reference, gain, widths, exact=True)
         if envelope.shortfall < 1 - SLACK / 50 or envelope.shortfall > 1e3:
             break
-        needs = widened(envelope.needs)
+        needs = envelope.next_widths(1.0)
         widths = Widths(np.maximum(needs.operands, widths.operands), np.maximum(needs.monitor, widths.monitor))
     tuning.widths = widths
     try:

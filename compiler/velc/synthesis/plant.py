@@ -17,7 +17,7 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.language.expression import Expr, evaluate, names_in
 from velc.language.floating import Floating
-from velc.language.number import Number
+from velc.language.number import ONE
 from velc.language.predicate import Comparison
 from velc.proof.system import System
 
@@ -65,14 +65,20 @@ class Linearisation:
     slopes: Array  # (steps, 2, signals, point)
 
 
+def squares_of(node: Expr) -> list[tuple[float, Expr]]:
+    """The weight and the base of each term, if `node` is a sum of squares; else nothing."""
+    terms = list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]
+    if all(weight.low > 0 and term.op == "power" and term.constant == ONE + ONE for weight, term in terms):
+        return [(float(weight), term.operands[0]) for weight, term in terms]
+    return []
+
+
 def _softening(system: System) -> dict[int, float]:
     """For each sum of squares that is compared, a small number that rounds off the tip of its root."""
     softening: dict[int, float] = {}
     for comparison in system.comparisons:
         node, limit = comparison.quantity, float(comparison.limit)
-        terms = node.operands if node.op == "sum" else (node,)
-        squares = all(term.op == "power" and term.constant == Number.of(2) for term in terms)
-        if squares and limit > 0 and system.spans[node][0] == 0:
+        if squares_of(node) and limit > 0:
             i = system.quantities[node]
             softening[i] = min(softening.get(i, np.inf), 0.05 * limit)
     return softening
@@ -99,6 +105,17 @@ class Plant:
             return values
         library = casadi if isinstance(values, casadi.SX) else np
         return library.sqrt(library.fmax(values + self.softening[quantity], 0.0))
+
+    @cached_property
+    def mix(self) -> Array:
+        """Each signal's squared radius as a sum of others': a sum of squares needs room in every direction."""
+        mix, first, quantities = np.eye(self.signals), self.first_quantity, self.system.quantities
+        for node, i in quantities.items():
+            if i in self.softening:
+                mix[first + i, first + i] = 0
+                for weight, base in squares_of(node):
+                    mix[first + i, first + quantities[base]] += weight
+        return mix
 
     def limit_of(self, comparison: Comparison) -> tuple[int, float]:
         """The position of the comparison's quantity, and its gauged limit."""

@@ -1,0 +1,87 @@
+"""What ties the model of the radii to the true tube, and what the true tube says about its own causes."""
+
+from itertools import accumulate
+
+import numpy as np
+from attrs import evolve, frozen
+
+from velc.controller.plan import Array
+from velc.synthesis.descent import Descent
+from velc.synthesis.envelope import Envelope
+from velc.synthesis.spread import Radii, Slope, Spread
+
+MOST_UNROLLED = 300  # Steps beyond the first lap.
+
+
+def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread:
+    plant, linear, steps, scale, loop = descent.plant, descent.linear, envelope.steps, descent.scale[:-1], descent.reference.loop
+    count, seen, radius = len(descent.reference), plant.seen, plant.system.parameters.radius
+    errors, sensed = seen + len(radius), np.count_nonzero(plant.system.sensor_error)
+    own, parameters = slice(1, 1 + seen), slice(1 + seen, None)
+    motion = np.tile(np.eye(errors, errors + plant.inputs), (count, 1, 1))
+    motion[:, :seen] = _widen(linear.motion[..., :-1] * scale, steps.transition[:, own, parameters] * radius, seen) / scale[:seen, None]
+    # An ellipsoid round a sum of segments weighs each by the inverse of its length.
+    columns = steps.noise[:, own, sensed:]
+    lengths = np.linalg.norm(columns / envelope.tube.extent[1:, own, None], axis=1)[:, None] + 1e-30
+    columns = np.pad(columns / scale[:seen, None], ((0, 0), (0, len(radius)), (0, 0)))
+    return Spread(
+        motion=motion,
+        slopes=_widen(linear.slopes[:, 0, :, :-1] * scale, steps.rows[:, : plant.signals, parameters] * radius, seen),
+        mix=plant.mix,
+        start=np.concatenate([envelope.tube.extent[0, own] / scale[:seen], np.ones(len(radius))]),
+        pushes=np.nan_to_num((columns / lengths) @ columns.mT * lengths.sum(2, keepdims=True) / (1 - sensor_share)),
+        sensors=sensed**0.5 / sensor_share * (plant.system.sensor_error / scale[:seen]) ** 2,
+        least=1e-6 * descent.unit.mean((0, 1)),
+        factor=np.ones((count, 2, plant.signals)),
+        loop=loop,
+        laps=1 if loop is None else max(2, min((envelope.laps or MOST_UNROLLED) // 2, 1 + MOST_UNROLLED // (count - loop))),
+    )
+
+
+def _widen(by_point: Array, by_parameter: Array, seen: int) -> Array:
+    return np.concatenate([by_point[..., :seen], by_parameter, by_point[..., seen:]], -1)
+
+
+def scaled_gain(descent: Descent) -> Array:
+    """The factor that takes a gain to the model's coordinates."""
+    return np.asarray(descent.scale[: descent.plant.seen] / descent.scale[descent.plant.seen : -1, None])
+
+
+def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: float) -> tuple[Radii, Array]:
+    """The model at the envelope's gains, and the factors that take it to the `true` radii, (steps, 2, signals)."""
+    radii = Radii(_spread(descent, envelope, sensor_share), envelope.lasso.gain * scaled_gain(descent))
+    # What is drawn once has few generators, so its sum of absolute values is at hand. The rest is due to each step.
+    order = radii.spread.order
+    generators = np.array(list(accumulate(radii.closed[order[:-1]], lambda g, closed: closed @ g, initial=np.diag(radii.spread.start))))
+    summed = radii.peaks(np.sqrt(np.abs(radii.rows[order] @ generators).sum(-1) ** 2 @ radii.spread.mix.T) + radii.spread.least)[:, 0]
+    once, each_step = (radii.peaks(roots)[:, 0] for roots in radii.roots)
+    rest = np.maximum(true[:, 0] - summed, 0.1 * true[:, 0])
+    factor = np.stack([np.maximum(summed / once, 1), np.clip(rest / each_step, 0.5, 30)], 1)
+    radii = Radii(evolve(radii.spread, factor=factor), radii.gain)
+    return radii, np.clip(true / radii.values, 0.05, 20)
+
+
+@frozen(eq=False)
+class Blame:
+    """Shares in a cost of the radii. `start` and the sum of `noise` make 1."""
+
+    start: float  # With the parameters.
+    noise: Array  # (steps, columns of `Steps.noise`)
+    operands: Array  # (steps, operands): by what share the cost grows for each share that an operand's range does
+
+
+def blame_for(descent: Descent, envelope: Envelope, radii: Radii, slope: Slope) -> Blame:
+    """A generator g costs about sqrt(g' P g), where P is the cost to go."""
+    plant, system, substeps = descent.plant, descent.plant.system, envelope.lasso.substeps
+    columns = envelope.steps.noise[:, 1 : 1 + plant.seen] / descent.scale[: plant.seen, None]
+    to_go = radii.spread.over_laps(slope.to_go[1, 1:, : plant.seen, : plant.seen])
+    costs = np.sqrt(np.abs((columns * (to_go @ columns)).sum(1)) * radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1))))
+    start = float(slope.shares[0] / slope.shares.sum())
+    noise = np.nan_to_num(costs * (1 - start) / costs.sum())
+    first, sources = np.count_nonzero(system.sensor_error) + plant.inputs, len(system.model.disturbances) + len(system.errors)
+    by_source = noise[:, first : first + substeps * sources].reshape(len(noise), substeps, sources).sum(1)
+    operands = np.zeros((len(noise), len(system.operands)))
+    for i, node in enumerate(system.errors, len(system.model.disturbances)):
+        for operand in node.operands:  # An error is a product of two ranges.
+            operands[:, system.quantities[operand]] += by_source[:, i] * 2 / len(node.operands)
+    return Blame(start, noise, operands)
