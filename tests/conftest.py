@@ -25,9 +25,12 @@ def built(tmp_path_factory):
         folder = root / f"bundle-{key}-{precision}"
         with folder.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not folder.exists():
+            refusal = folder.with_suffix(".refusal")  # a failed search takes its whole time limit, so it runs once
+            if not folder.exists() and not refusal.exists():
                 result = velc.build(task, folder, precision=precision)
-                assert result.status == "certified", result.message
+                if not result:
+                    refusal.write_text(result.message, encoding="utf-8")
+        assert folder.exists(), refusal.read_text(encoding="utf-8")
         return folder
 
     return build
