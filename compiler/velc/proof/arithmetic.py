@@ -48,7 +48,7 @@ class Rigorous:
         if node.op == "power":
             low, high = (arb(fmpq(*end.as_integer_ratio())) for end in (node.constant.low, node.constant.high))
             exponent = int(node.constant.low) if node.constant.is_whole else low.union(high)
-            values = [argument**exponent if argument or node.constant.low <= 0 else argument for argument in arguments]
+            values = [argument**exponent for argument in arguments]
         else:
             values = list(map(getattr(arb, node.op), arguments))
         middle, radius = np.array([(float(value), float(value.rad())) for value in values]).reshape(-1, 2).T

@@ -2,7 +2,8 @@
 
 numpy rounds to nearest, so each operation on doubles is off by at most EPSILON / 2 of its result, plus what underflows.
 A sum of k products, in any order and fused or not, is off by at most k * EPSILON of the sum of their sizes.
-Overflow gives infinity or NaN, which no later comparison accepts.
+A sum that overflows part of the way can end as an infinity of either sign, whatever its true value. So an infinity or
+a NaN means that nothing is known, and every signed bound passes through `above` or `below`, which see to that.
 """
 
 import math
@@ -27,12 +28,12 @@ def up(size: ArrayLike) -> Array:
 
 
 def above(value: ArrayLike) -> Array:
-    """An upper bound on the exact result of the one addition or subtraction that gave `value`."""
-    return np.asarray(np.nextafter(np.add(value, TINY), np.inf))
+    """An upper bound on the exact result of the one addition or subtraction that gave `value`. NaN for -inf."""
+    return np.asarray(np.add(value, EPSILON * np.abs(value) + TINY))
 
 
 def below(value: ArrayLike) -> Array:
-    """A lower bound on the exact result of the one addition or subtraction that gave `value`."""
+    """A lower bound on the exact result of the one addition or subtraction that gave `value`. NaN for +inf."""
     return -above(np.negative(value))
 
 

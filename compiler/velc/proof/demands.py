@@ -5,7 +5,6 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.language.expression import in_order
 from velc.language.number import float_above, float_below
 from velc.language.predicate import Clause, Comparison, combine
 from velc.proof.lasso import Leg
@@ -62,7 +61,7 @@ def bounds_for(comparison: Comparison, demand: Demand, system: System, tube: Tub
     bounds = tube.quantities[demand.steps, demand.parts, column, side].copy()
     from_time_zero = demand.steps.start == 0 and demand.parts != AT_THE_END and loop != 0
     if from_time_zero and settles(comparison, system.spans_at_start[comparison.quantity]):
-        affine = not any(node.is_nonlinear for node in in_order([comparison.quantity]))
+        affine = not any(node.is_nonlinear for node in (comparison.quantity, *comparison.quantity.operands))
         if affine or not system.model.continuous:
             bounds[0, 0] = tube.departure[column, side]
     return bounds

@@ -64,11 +64,12 @@ def _chord(node: Expr, low: Array, high: Array, arithmetic: Arithmetic) -> Line:
     values = Ball.of(np.maximum(points, 0)) if node.op == "ramp" else arithmetic.apply(node, points)
     slope = np.where(high > low, (values.middle[2] - values.middle[0]) / (high - low), 0.0)
     gap = values - Ball.of(slope) * Ball.of(points)
-    if node.op == "ramp":  # g is straight between the points.
-        band = Ball.between(gap.low.min(0), gap.high.max(0))
-    else:
+    least, greatest = gap.low.min(0), gap.high.max(0)  # That is all for a ramp, and for a range of zero width.
+    if node.op != "ramp":
         convexity, concavity = _bend(node, points, values)
-        band = Ball.between(_floor(gap, points, convexity, concavity), -_floor(-gap, points, concavity, convexity))
+        least = np.where(high > low, _floor(gap, points, convexity, concavity), least)
+        greatest = np.where(high > low, -_floor(-gap, points, concavity, convexity), greatest)
+    band = Ball.between(least, greatest)
     return Line(slope, band.middle, band.radius)
 
 

@@ -12,9 +12,7 @@ from velc.proof.ball import up
 from velc.proof.flow import times
 
 WIDEST_ANGLE_ERROR = 3.14  # Below pi by far more than rounding, so the right number of turns is taken off.
-WIDEST_ANGLE_REFERENCE = (
-    4.0  # With a measurement within 5 pi, a difference then lies within the 7 pi that can be wrapped.
-)
+WIDEST_ANGLE_REFERENCE = 4.0  # A difference from a measurement then lies within the 7 pi that can be wrapped.
 
 
 @frozen

@@ -98,8 +98,8 @@ class _Affine:
         return self.arithmetic.enclose(terms)
 
     def _mix(self, parts: Sequence[tuple[Ball, Form]]) -> Form:
-        first, *rest = (self.arithmetic.enclose(weight[..., None]) * form.terms for weight, form in parts)
-        return Form(sum(rest, first), up(sum(weight.size * form.slack for weight, form in parts)))
+        terms = (self.arithmetic.enclose(weight[..., None]) * form.terms for weight, form in parts)
+        return Form(sum(terms, next(terms)), up(sum(weight.size * form.slack for weight, form in parts)))
 
     def _finish(self, node: Expr, linear: Form, offset: Array, error: Array) -> Form:
         if node in self.error_columns:

@@ -29,10 +29,11 @@ class Natural:
         return self.known.get(node.name, (None, None))
 
     def sum(self, node: Expr, terms: Sequence[Span]) -> Span:
-        spans = [_times(_span(weight), term) for weight, term in zip(node.weights, terms, strict=True)]
-        lows, highs = zip(_span(node.constant), *spans, strict=True)
-        low, high = (None if None in ends else Fraction(sum(ends)) for ends in (lows, highs))
-        return _shorten(low, high)
+        total = _span(node.constant)
+        for weight, term in zip(node.weights, terms, strict=True):
+            ends = zip(total, _times(_span(weight), term), strict=True)
+            total = _shorten(*(None if a is None or b is None else a + b for a, b in ends))
+        return total
 
     def product(self, node: Expr, left: Span, right: Span) -> Span:
         return _shorten(*_times(left, right))

@@ -1,8 +1,9 @@
 """Where runs start: `init`, shared out among the guards of the start."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -17,8 +18,8 @@ Interval = tuple[Fraction, Fraction]
 Box = tuple[Interval, ...]
 
 WHOLE_CIRCLE = 3.15  # A guard on an angle that is this wide passes every measurement.
-MOST_TURNS = 64
-MOST_GAPS = 20_000
+MOST_TURNS = 4
+MOST_SIDES = 20_000  # Of the boxes that no guard has covered yet.
 SLIP = Fraction(1, 10**9)  # More than the error of `math.tau` over the turns that matter.
 
 
@@ -55,13 +56,13 @@ def confirm_cover(system: System, guards: Sequence[Guard | None]) -> None:
     """Every possible first measurement passes some guard."""
     sensors = map(Fraction, system.sensor_error)
     whole = tuple((low - error, high + error) for (low, high), error in zip(initial_box(system), sensors, strict=False))
-    gaps = [whole]
+    gaps, most = [whole], MOST_SIDES // len(whole)
     for guard in guards:
         if guard is None:
             return
         passed = [_passed(ends, *test) for ends, test in zip(whole, _tests(system, guard), strict=True)]
-        gaps = [rest for gap in gaps for rest in _outside(gap, passed)]
-        require(len(gaps) <= MOST_GAPS, "the guards of the start overlap in too many ways to check")
+        gaps = list(islice((rest for gap in gaps for rest in _outside(gap, passed)), most + 1))
+        require(len(gaps) <= most, "the guards of the start overlap in too many ways to check")
     require(not gaps, "the guards of the start leave a gap: some first measurement passes none of them")
 
 
@@ -94,18 +95,18 @@ def _copies(centre: Fraction, reach: Fraction, low: Fraction, high: Fraction) ->
     return [(centre + k * turn - reach, centre + k * turn + reach) for k in turns]
 
 
-def _outside(box: Box, passed: list[list[Interval]]) -> list[Box]:
+def _outside(box: Box, passed: list[list[Interval]]) -> Iterator[Box]:
     """Boxes that hold all of `box` that is not, in every coordinate, within one of the ascending `passed`."""
     inside = [
         [(a, b) for a, b in arcs if a <= high and low <= b] for (low, high), arcs in zip(box, passed, strict=True)
     ]
     if not all(inside):
-        return [box]
-    rest, core = [], list(box)
+        yield box
+        return
+    core = list(box)
     for axis, arcs in enumerate(inside):
         low, high = box[axis]
         edges = [low, *(end for arc in arcs for end in arc), high]
         holes = [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
-        rest += [(*core[:axis], hole, *core[axis + 1 :]) for hole in holes]
+        yield from ((*core[:axis], hole, *core[axis + 1 :]) for hole in holes)
         core[axis] = (max(low, arcs[0][0]), min(high, arcs[-1][1]))
-    return rest

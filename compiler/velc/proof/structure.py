@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from velc.controller.certificate import MAX_SWEPT_STEPS, Certificate
+from velc.controller.certificate import Certificate
 from velc.controller.plan import Controller
 from velc.graph import Graph
+from velc.language.limits import NESTING
 from velc.proof.floats import WIDEST_ANGLE_ERROR, WIDEST_ANGLE_REFERENCE, Floats
 from velc.proof.lasso import Lasso
 from velc.proof.rejection import require
 from velc.proof.system import System
 
-MAX_BATCH = 200_000_000  # Entries in the affine forms of one lasso.
+MOST_NUMBERS = 200_000_000
+MOST_WORK = 10**13
 
 
 def confirm_plan(controller: Controller, graph: Graph) -> None:
@@ -36,20 +38,31 @@ def confirm_plan(controller: Controller, graph: Graph) -> None:
 
 def confirm_sizes(certificate: Certificate, system: System) -> None:
     """The hints fit the task, and checking them takes bounded time and memory."""
-    controller, hints = certificate.controller, certificate.hints
+    hints = certificate.hints
     require(system.model.continuous or hints.substeps == 1, "a `next` plant has no sub-steps")
     operands = len(system.operands)
     require([ranges.shape[2] == operands for ranges in hints.ranges], "the hints do not fit the task's operations")
+    numbers, work = cost_of(certificate, system)
+    require(numbers <= MOST_NUMBERS, "the proof needs too much memory to check")
+    require(work <= MOST_WORK, "the proof takes too long to check")
+
+
+def cost_of(certificate: Certificate, system: System) -> tuple[int, int]:
+    """Up to a small factor: the numbers held at once, and the time, in multiplications within a matrix product."""
+    controller, hints, model = certificate.controller, certificate.hints, system.model
     prefix, cycle = controller.steps()
-    require(len(controller.start) * (prefix + (hints.laps + 1) * cycle) <= MAX_SWEPT_STEPS, "too many steps to sweep")
-    require((prefix + cycle) * batch_size(system, hints.substeps) <= MAX_BATCH, "the proof is too large to check")
-
-
-def batch_size(system: System, substeps: int) -> int:
-    """About how many numbers the checker holds for each step."""
-    model = system.model
-    columns = 1 + len(system.seen) + len(model.inputs + model.parameters + model.disturbances) + len(system.errors)
-    return (substeps + 1) * (len(system.nodes) + len(system.seen)) * columns
+    steps, swept, parts = prefix + cycle, prefix + (hints.laps + 1) * cycle, hints.substeps + 1
+    size, quantities = 1 + len(system.names) + len(model.inputs), len(system.quantities)
+    sources = len(model.disturbances) + len(system.errors)
+    columns, watched = 2 * size + hints.substeps * sources, 2 * (size + parts * quantities)
+    generators = 2 * (hints.columns + size + columns)
+    form, maps = steps * parts * (size + sources), steps * (size + quantities) * columns
+    numbers = form * (len(system.nodes) + size + quantities) + maps + (steps * size + swept + generators) * watched
+    terms = sum(1 + len(node.operands) for node in system.nodes)
+    products = (parts * maps + swept * watched * generators) * size
+    entries = (form + 10 * steps * parts) * terms + parts * maps + swept * watched * generators // 10
+    calls = swept + 4 * terms + len(controller.segments) * (len(system.comparisons) + NESTING.most // 4)
+    return numbers, len(controller.start) * (products + 200 * entries + 500_000 * calls)
 
 
 def confirm_tests(controller: Controller, system: System) -> None:

@@ -127,12 +127,12 @@ def _odometers(model: Model, named: set[str]) -> set[str]:
         if name in reads and name not in needed:
             needed.add(name)
             pending += reads[name]
-    spare = {name: others for name, others in reads.items() if name not in needed}
+    spare = {name: sorted(others) for name, others in reads.items() if name not in needed}
     try:
-        TopologicalSorter(spare).prepare()
+        ordered = [name for name in TopologicalSorter(spare).static_order() if name in spare]
     except CycleError:
         return set()
-    return set(spare) if needed else set(list(spare)[1:])
+    return set(ordered if needed else ordered[1:])  # A proof needs one state, and the first reads no other.
 
 
 def _only_adds(state: State, model: Model) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import frozen
 
 from velc.controller.plan import Array
-from velc.proof.ball import Ball, above, below
+from velc.proof.ball import Ball
 from velc.proof.steps import Steps
 from velc.proof.sweep import Swept
 from velc.proof.system import System
@@ -32,7 +32,7 @@ def tube_of(system: System, steps: Steps, swept: Swept) -> Tube:
     starts, ends = blocks[:, 0:-1:2], blocks[:, 1::2]
     # (1 - t) a + t b + t (1 - t) bow is a weighted mean of a, b and (a + b + bow) / 2.
     middles = (Ball.of(starts) + Ball.of(ends) + Ball.of(steps.bow[..., None] * [-1, 1])) * Ball.of(0.5)
-    later = _hull(ends, np.stack([below(middles.low[..., 0]), above(middles.high[..., 1])], -1))
+    later = _hull(ends, np.stack([middles.low[..., 0], middles.high[..., 1]], -1))
     quantities = np.concatenate([_hull(starts, later), blocks[:, -1:]], 1)
     return Tube(swept.extent, commands, changes, quantities, later[0, 0])
 
