@@ -5,31 +5,34 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
+from velc.synthesis.clock import Clock
 from velc.synthesis.improve import Aim, Improvement, improve
 from velc.synthesis.limits import END_OF_SLOT, SIGN, by_end, limits_of
 from velc.synthesis.plant import Linearisation, Plant
 from velc.synthesis.reference import Reference
 from velc.synthesis.scales import Scales, units_of
 
-PENALTY = 1e5
-FEASIBLE = 5e-3  # A violation below this is what finite penalties leave.
+PENALTY = 2e3  # For each step.
+FEASIBLE = 1.5e-3  # A violation below this is what finite penalties leave.
 MOST_TRUST = 0.5
 FULLEST = 0.995  # The share of an interval that is ever set aside for the tube.
 
 
 class Descent:
-    def __init__(self, plant: Plant, scales: Scales, reference: Reference, effort: float) -> None:
-        self.plant, self.scales, self.effort = plant, scales, effort
+    def __init__(self, plant: Plant, scales: Scales, reference: Reference, effort: float, clock: Clock) -> None:
+        self.plant, self.scales, self.effort, self.clock = plant, scales, effort, clock
         self.trust, self.violation, self.defect = MOST_TRUST, np.inf, np.inf
         self.prices = np.zeros((len(reference), 3, plant.signals, 2))
         self.costates = np.zeros((len(reference), plant.seen))
         self.change = np.zeros_like(reference.states)
-        self.inertia = 0.0
+        self.inertia, self.longest = 0.0, np.maximum(reference.route.most_travel, 1.0)
+        if reference.route.rests:  # An equilibrium is sought first, and a longer loop only if there is none.
+            self.longest[-1] = max(reference.travel[-1], 1)
         self.shortest = np.ones(len(reference.travel))
         self._take(reference)
 
     def __str__(self) -> str:
-        return f"{self.reference.duration.round(1)} violation {self.violation:.2g} defect {self.defect:.2g} trust {self.trust:.2g}"
+        return f"{self.reference.duration.round(1)}, violation {self.violation:.2g}, defect {self.defect:.2g}"
 
     def _take(self, reference: Reference) -> None:
         self.reference = reference
@@ -46,8 +49,13 @@ class Descent:
         unit = self.unit[:, END_OF_SLOT, :, None]
         return np.clip(room, -unit, 2 * unit)
 
-    def step(self, limits: Array, room: Array, free_time: bool, slack: float = 10.0) -> None:
-        """Improve the reference once, keeping `room` from the `limits` as far as they allow."""
+    def step(self, limits: Array, room: Array, ceiling: Array | None, slack: float = 10.0) -> None:
+        """Improve the reference once, keeping `room` from the `limits` as far as they allow.
+
+        Durations may change, up to `ceiling`, unless that is None.
+        """
+        self.clock.check()
+        free_time = ceiling is not None
         room, width = self._bounded(room), np.maximum(np.diff(limits), 0)
         room = room * np.minimum(1, FULLEST * width / np.maximum(room.sum(-1, keepdims=True), 1e-300))
         curvature = self.plant.curvature(self.reference.points, self.costates, by_end((self.prices * SIGN).sum(-1)))
@@ -55,10 +63,10 @@ class Descent:
             self.scale,
             self.unit,
             self.trust,
-            self.shortest if free_time else None,
+            None if ceiling is None else np.stack([self.shortest, np.clip(ceiling, self.shortest, self.longest)]),
             self.effort * free_time,
             self.inertia if free_time else 1.0,
-            PENALTY * (1 if free_time else 100),
+            PENALTY * max(len(self.reference), 50) * (1 if free_time else 100),
             slack,
         )
         better = improve(self.plant, self.reference, self.linear, limits - SIGN * room, curvature, aim)
@@ -90,9 +98,11 @@ class Descent:
         route = self.reference.route
         return np.clip(np.ceil(self.reference.duration - slack).astype(np.intp), route.least_travel, route.most_travel)
 
-    def is_stretched(self) -> bool:
+    def is_stretched(self, share: float) -> bool:
+        """Whether some stage is off its steps by more than that share, and by enough to change their number."""
         reference = self.reference
-        return bool(((np.abs(reference.stretch - 1) > 0.06) & (self.whole_steps() != reference.travel)).any())
+        off = np.abs(reference.stretch - 1) > np.maximum(share, np.minimum(0.06, 1 / np.maximum(reference.travel, 1)))
+        return bool((off & (self.whole_steps() != reference.travel)).any())
 
     def resample(self, travel: NDArray[np.intp], fix_time: bool = False) -> NDArray[np.intp]:
         """Give the stages that travel. Returns the old step that each new one comes from."""

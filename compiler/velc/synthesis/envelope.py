@@ -17,7 +17,7 @@ from velc.proof.sweep import Closing, sweep
 from velc.proof.tube import Tube, tube_of
 from velc.synthesis.approximate import APPROXIMATE
 from velc.synthesis.limits import SIGN, domain_of
-from velc.synthesis.plant import Plant
+from velc.synthesis.plant import LARGE, Plant
 from velc.synthesis.reference import Reference
 
 SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
@@ -35,6 +35,10 @@ class Widths:
     @property
     def substeps(self) -> int:
         return int(self.operands.shape[1]) - 1
+
+    def finer(self) -> "Widths":
+        """For twice as many sub-steps."""
+        return Widths(self.operands[:, [*np.repeat(np.arange(self.substeps), 2), -1]], self.monitor)
 
     def at(self, steps: NDArray[np.intp]) -> "Widths":
         return Widths(self.operands[steps], self.monitor[[*steps, -1]])
@@ -64,12 +68,12 @@ class Envelope:
         worst = np.max([1 + self.lacking.max(initial=-1), monitor, 3.0 if self.laps is None else 0.0])
         return float(np.nan_to_num(worst, nan=np.inf))
 
-    def next_widths(self, lead: float) -> Widths:
+    def next_widths(self, scale: Array, lead: float = 1.0) -> Widths:
         """Widths to assume next. Wider ranges widen the tube again, so one that grows is given `lead` times more."""
-        needs = self.needs.operands
+        needs, monitor = self.needs.operands, self.needs.monitor * (1 + 2 * SLACK)
         growth = np.clip(needs - self.assumed.operands, 0, 0.2 * needs.mean(-1, keepdims=True))
         operands = needs + lead * growth + SLACK * needs.mean(-1, keepdims=True)
-        return Widths(operands, self.needs.monitor * (1 + 2 * SLACK))
+        return Widths(np.fmin(operands, LARGE), np.fmin(monitor, 100 * scale[: monitor.shape[1]]))
 
     def room(self, plant: Plant) -> Array:
         """How far the tube reaches below and above each signal, in the slots of `limits`."""
@@ -99,7 +103,9 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
     system, first = plant.system, plant.first_quantity
     following, nominal = plant.trace(reference.points, widths.substeps)
     centres = _hulls(nominal[:, :, first : first + len(system.operands)], system.model.continuous)
-    ranges = centres + SIGN * (widths.operands + 1e-12 * np.abs(centres) + 1e-60)
+    ranges = centres + SIGN * (
+        widths.operands + 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
+    )
     _keep_in_domains(plant, ranges, centres)
     lasso = Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
     steps = steps_of(system, lasso, APPROXIMATE)

@@ -1,18 +1,21 @@
-"""Why no proof was found: the clauses that the nearest miss misses, in the user's names and units."""
+"""Why no proof was found: the message about the nearest miss."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+import math
+from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
 
-from velc.language.predicate import Clause, Comparison
-from velc.proof.demands import Demand, bounds_for, is_met
+from velc.controller.certificate import MAX_SUBSTEPS
+from velc.language.predicate import Clause
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
-from velc.synthesis.design import Design
-from velc.synthesis.envelope import Envelope, lap_of
-from velc.synthesis.limits import all_demands, score
 from velc.synthesis.descent import FEASIBLE
+from velc.synthesis.design import Design
+from velc.synthesis.envelope import Envelope, envelope_of
+from velc.synthesis.misses import Miss, misses_of
+from velc.synthesis.motion import reserve_for
+from velc.synthesis.package import as_stored
 
 MOST_MISSES = 3
 
@@ -21,31 +24,21 @@ class NoProof(Exception):
     """The text names what could not be met. It does not say that the task is impossible."""
 
 
-@frozen
-class Miss:
-    clause: Clause
-    detail: str
-    size: float  # In units that compare across clauses.
-
-
-def explain(tried: Sequence[Attempts], time_limit: float | None) -> str:
+def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> str:
     """The message for a search that tried those ways, and was cut short if `time_limit` is given."""
-    designs = [attempts.nearest for attempts in tried if attempts.nearest]
-    stuck = [(attempts.stuck, attempts.box) for attempts in tried if attempts.stuck]
     misses: list[Miss] = []
-    if designs or stuck:
-        design = min(designs, key=lambda each: each.excess, default=None)
-        design = design or Design(*min(stuck, key=lambda each: each[0].violation), Clock.allowing(0))
-        try:
-            misses = _misses(design)
-        except np.linalg.LinAlgError:
-            misses = []
-    first = misses[0].clause if misses else tried[0].route.stages[-1].goal
-    lines = [f"error: no proof found for {_named(first)}"]
-    lines += [
-        f"  {miss.detail}" if miss.clause is first else f"  and for {_named(miss.clause)}: {miss.detail}"
-        for miss in misses
-    ]
+    with contextlib.suppress(np.linalg.LinAlgError):
+        if design := _nearest(tried):
+            misses = misses_of(design.descent, _last_envelope(design))[:MOST_MISSES]
+    first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
+    lines = [f"error: no proof found for {_named(first)}" if first else "error: no proof found"]
+    for miss in misses:
+        lines.append(f"  {miss.detail}" if miss.clause is first else f"  and for {_named(miss.clause)}: {miss.detail}")
+    if rejection and not misses:
+        lines.append(f"  the checker rejected the nearest miss: {rejection}")
+    if (rate := max((attempts.stiffness for attempts in tried), default=0)) > 2 * MAX_SUBSTEPS:
+        lines.append(f"  the plant is too stiff: one of its states settles {rate:.0f} times within a period")
+        lines.append("  replace that state by the value at which it settles, or shorten the period")
     if len(tried) > 1:
         lines.append(f"  that is the nearest miss of {len(tried)} ways to do the task")
     if time_limit is not None:
@@ -54,98 +47,31 @@ def explain(tried: Sequence[Attempts], time_limit: float | None) -> str:
 
 
 def _named(clause: Clause) -> str:
-    return f"{clause.text} ({clause.place})" if clause.text.startswith("the ") else f"`{clause.text}` ({clause.place})"
+    text = clause.text if clause.text.startswith("the domain") else f"`{clause.text}`"
+    return f"{text} ({clause.place})"
 
 
-def _misses(design: Design) -> list[Miss]:
-    descent, tuning = design.descent, design.tuning
+def _nearest(tried: Sequence[Attempts]) -> Design | None:
+    if designs := [attempts.nearest for attempts in tried if attempts.nearest]:
+        return min(designs, key=lambda design: design.excess)
+    if stuck := [attempts.stuck for attempts in tried if attempts.stuck]:
+        design = Design(min(stuck, key=lambda descent: descent.violation))
+        design.granted = reserve_for(design.descent, 1e-4)
+        return design
+    return None
+
+
+def _last_envelope(design: Design) -> Envelope:
+    """The tube about a reference that obeys the plant, whatever that does to the limits."""
+    descent = design.descent
+    descent.clock, descent.trust = Clock(math.inf), 0.5
     design.resample(descent.whole_steps(), fix_time=True)
-    if descent.violation > FEASIBLE or not tuning.has_tube:
-        for _ in range(6):  # Obey the plant, and let the limits give.
-            descent.step(descent.limits(design.granted), design.granted, free_time=False, slack=1e-4)
-    if not tuning.has_tube:
-        tuning.start(descent.limits(design.granted))
+    for _ in range(6):
+        descent.step(descent.limits(design.granted), design.granted, None, slack=1e-4)
+        if descent.defect < FEASIBLE / 10:
+            break
+    reference, widths = as_stored(descent.plant, descent.reference), design.widths
     for _ in range(3):
-        tuning.sweep()
-    demands = all_demands(descent.plant.system, descent.reference)
-    clauses = sorted(filter(None, (_of_demand(demand, design) for demand in demands)), key=lambda miss: -miss.size)
-    misses = [*_of_loop(design), *clauses, *_of_commands(design), *_of_hints(design)]
-    distinct = {(miss.clause, miss.size == np.inf): miss for miss in reversed(misses)}
-    return [miss for miss in misses if miss in distinct.values()][:MOST_MISSES]
-
-
-def _goal_at(envelope: Envelope, step: int) -> Clause:
-    return next(leg.stage.goal for leg in envelope.lasso.legs if step < leg.stop)
-
-
-def _of_demand(demand: Demand, design: Design) -> Miss | None:
-    plant, envelope = design.descent.plant, design.tuning.envelope
-    system, tube, loop = plant.system, envelope.tube, envelope.lasso.loop
-    unmet = ~is_met(demand, system, tube, loop)
-    if not unmet.any():
-        return None
-    spans = tube.quantities[demand.steps, demand.parts][unmet]
-    steps = demand.steps.start + np.nonzero(unmet)[0]
-    unit = design.descent.unit[steps, 0, plant.first_quantity :]
-    scored = score(demand.clause.predicate, plant, *np.moveaxis(plant.gauged(spans), -1, 0), unit)
-    at_start = steps[0] == 0 and demand.parts.start != -1 and not system.model.continuous
-    worst = 0 if at_start else int(np.argmin(scored.margin))
-
-    def shortfall(comparison: Comparison) -> float:
-        over = bounds_for(comparison, demand, system, tube, loop)[unmet][worst] - float(comparison.limit)
-        return float((over if comparison.upper else -over) / unit[worst, system.quantities[comparison.quantity]])
-
-    chosen = [comparison for comparison, where in scored.chosen(np.arange(len(steps)) == worst) if where[worst]]
-    if not chosen:
-        return Miss(demand.clause, "it is false whatever the state", 1e9)
-    comparison = max(chosen, key=shortfall)
-    low, high = spans[worst, system.quantities[comparison.quantity]]
-    name, limit = comparison.quantity.name, float(comparison.limit)
-    subject = f"`{name}`" if name else f"the expression at {comparison.quantity.place}"
-    when = "at the start" if at_start else f"in step {steps[worst] + 1} of {len(envelope.lasso)}"
-    bound = f"{'at most' if comparison.upper else 'at least'} {limit:.9g}"
-    missed = abs((high if comparison.upper else low) - limit)
-    detail = (
-        f"{when}, {subject} may be anywhere in [{low:.4g}, {high:.4g}] and must be {bound}: it misses by {missed:.3g}"
-    )
-    return Miss(demand.clause, detail, 1e6 * at_start + shortfall(comparison))
-
-
-def _of_commands(design: Design) -> Iterator[Miss]:
-    system, envelope = design.descent.plant.system, design.tuning.envelope
-    for i, command in enumerate(system.model.inputs):
-        checks = [("its range is", envelope.tube.commands[:, i], design.descent.plant.limits[i], command.place)]
-        if command.slew:
-            size = float(command.slew.size)
-            checks.append(("its `slew` is", envelope.tube.changes[:, i], np.array([-size, size]), command.slew.place))
-        for what, spans, (least, most), place in checks:
-            over = np.maximum(least - spans[:, 0], spans[:, 1] - most)
-            step = int(np.argmax(over))
-            if over[step] > 1e-6 * (most - least):
-                needs = f"in step {step + 1}, `{command.name}` needs [{spans[step, 0]:.5g}, {spans[step, 1]:.5g}]"
-                yield Miss(_goal_at(envelope, step), f"{needs} and {what} [{least:.5g}, {most:.5g}] ({place})", np.inf)
-
-
-def _of_loop(design: Design) -> Iterator[Miss]:
-    system, envelope = design.descent.plant.system, design.tuning.envelope
-    if (loop := envelope.lasso.loop) is None or envelope.laps is not None:
-        return
-    moving = ~system.is_constant
-    sizes, modes = np.linalg.eig(lap_of(envelope.steps, loop)[moving][:, moving])
-    weights = np.abs(modes[:, np.argmax(np.abs(sizes))]) / envelope.steps.bound[loop, moving]
-    name = np.array(system.names)[moving[1:]][np.argmax(weights)]
-    detail = f"the loop does not close: nothing pulls `{name}` back, so what it gains or loses in each lap adds up"
-    yield Miss(envelope.lasso.legs[-1].stage.goal, detail, np.inf)
-
-
-def _of_hints(design: Design) -> Iterator[Miss]:
-    system, envelope = design.descent.plant.system, design.tuning.envelope
-    lacking = envelope.lacking
-    if lacking.max(initial=0) > 0.2:
-        step, _, operand, _ = np.unravel_index(np.argmax(lacking), lacking.shape)
-        where = f"the expression at {system.operands[operand].place}"
-        yield Miss(
-            _goal_at(envelope, int(step)),
-            f"by step {step + 1} the tube is too wide for a linear bound on {where}",
-            np.inf,
-        )
+        envelope = envelope_of(descent.plant, descent.scales.box, reference, design.gains.table, widths, exact=False)
+        widths = envelope.next_widths(descent.scale, lead=0.0)
+    return envelope

@@ -14,12 +14,21 @@ MOST_UNROLLED = 300  # Steps beyond the first lap.
 
 
 def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread:
-    plant, linear, steps, scale, loop = descent.plant, descent.linear, envelope.steps, descent.scale[:-1], descent.reference.loop
+    plant, linear, steps, scale, loop = (
+        descent.plant,
+        descent.linear,
+        envelope.steps,
+        descent.scale[:-1],
+        descent.reference.loop,
+    )
     count, seen, radius = len(descent.reference), plant.seen, plant.system.parameters.radius
     errors, sensed = seen + len(radius), np.count_nonzero(plant.system.sensor_error)
     own, parameters = slice(1, 1 + seen), slice(1 + seen, None)
     motion = np.tile(np.eye(errors, errors + plant.inputs), (count, 1, 1))
-    motion[:, :seen] = _widen(linear.motion[..., :-1] * scale, steps.transition[:, own, parameters] * radius, seen) / scale[:seen, None]
+    motion[:, :seen] = (
+        _widen(linear.motion[..., :-1] * scale, steps.transition[:, own, parameters] * radius, seen)
+        / scale[:seen, None]
+    )
     # An ellipsoid round a sum of segments weighs each by the inverse of its length.
     columns = steps.noise[:, own, sensed:]
     lengths = np.linalg.norm(columns / envelope.tube.extent[1:, own, None], axis=1)[:, None] + 1e-30
@@ -33,8 +42,11 @@ def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread
         sensors=sensed**0.5 / sensor_share * (plant.system.sensor_error / scale[:seen]) ** 2,
         least=1e-6 * descent.unit.mean((0, 1)),
         factor=np.ones((count, 2, plant.signals)),
+        fit=np.ones((count, 2, plant.signals)),
         loop=loop,
-        laps=1 if loop is None else max(2, min((envelope.laps or MOST_UNROLLED) // 2, 1 + MOST_UNROLLED // (count - loop))),
+        laps=1
+        if loop is None
+        else max(2, min((envelope.laps or MOST_UNROLLED) // 2, 1 + MOST_UNROLLED // (count - loop))),
     )
 
 
@@ -47,26 +59,31 @@ def scaled_gain(descent: Descent) -> Array:
     return np.asarray(descent.scale[: descent.plant.seen] / descent.scale[descent.plant.seen : -1, None])
 
 
-def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: float) -> tuple[Radii, Array]:
-    """The model at the envelope's gains, and the factors that take it to the `true` radii, (steps, 2, signals)."""
+def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: float) -> Radii:
+    """The model that gives the `true` radii, (steps, 2, signals), at the envelope's gains."""
     radii = Radii(_spread(descent, envelope, sensor_share), envelope.lasso.gain * scaled_gain(descent))
     # What is drawn once has few generators, so its sum of absolute values is at hand. The rest is due to each step.
     order = radii.spread.order
-    generators = np.array(list(accumulate(radii.closed[order[:-1]], lambda g, closed: closed @ g, initial=np.diag(radii.spread.start))))
-    summed = radii.peaks(np.sqrt(np.abs(radii.rows[order] @ generators).sum(-1) ** 2 @ radii.spread.mix.T) + radii.spread.least)[:, 0]
+    generators = np.array(
+        list(accumulate(radii.closed[order[:-1]], lambda g, closed: closed @ g, initial=np.diag(radii.spread.start)))
+    )
+    summed = radii.peaks(
+        np.sqrt(np.abs(radii.rows[order] @ generators).sum(-1) ** 2 @ radii.spread.mix.T) + radii.spread.least
+    )[:, 0]
     once, each_step = (radii.peaks(roots)[:, 0] for roots in radii.roots)
     rest = np.maximum(true[:, 0] - summed, 0.1 * true[:, 0])
     factor = np.stack([np.maximum(summed / once, 1), np.clip(rest / each_step, 0.5, 30)], 1)
-    radii = Radii(evolve(radii.spread, factor=factor), radii.gain)
-    return radii, np.clip(true / radii.values, 0.05, 20)
+    unfitted = radii.peaks((factor[order].swapaxes(0, 1) * radii.roots).sum(0))
+    return Radii(evolve(radii.spread, factor=factor, fit=np.clip(true / unfitted, 0.05, 20)), radii.gain)
 
 
 @frozen(eq=False)
 class Blame:
-    """Shares in a cost of the radii. `start` and the sum of `noise` make 1."""
+    """Shares in a cost of the radii."""
 
-    start: float  # With the parameters.
-    noise: Array  # (steps, columns of `Steps.noise`)
+    start: Array  # (states,): of each state's initial range, with the errors that it brings about
+    sensors: float  # Of the sensors, in all that is drawn at each step; kept away from 0 and 1.
+    leftover: float  # Of the bounds on what happens within a sub-step.
     operands: Array  # (steps, operands): by what share the cost grows for each share that an operand's range does
 
 
@@ -75,13 +92,18 @@ def blame_for(descent: Descent, envelope: Envelope, radii: Radii, slope: Slope) 
     plant, system, substeps = descent.plant, descent.plant.system, envelope.lasso.substeps
     columns = envelope.steps.noise[:, 1 : 1 + plant.seen] / descent.scale[: plant.seen, None]
     to_go = radii.spread.over_laps(slope.to_go[1, 1:, : plant.seen, : plant.seen])
-    costs = np.sqrt(np.abs((columns * (to_go @ columns)).sum(1)) * radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1))))
-    start = float(slope.shares[0] / slope.shares.sum())
-    noise = np.nan_to_num(costs * (1 - start) / costs.sum())
-    first, sources = np.count_nonzero(system.sensor_error) + plant.inputs, len(system.model.disturbances) + len(system.errors)
+    costs = np.sqrt(
+        np.abs((columns * (to_go @ columns)).sum(1)) * radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1)))
+    )
+    once = float(slope.worths[0] / slope.worths.sum())
+    noise, sensed = np.nan_to_num(costs * (1 - once) / costs.sum()), np.count_nonzero(system.sensor_error)
+    first, sources = sensed + plant.inputs, len(system.model.disturbances) + len(system.errors)
     by_source = noise[:, first : first + substeps * sources].reshape(len(noise), substeps, sources).sum(1)
     operands = np.zeros((len(noise), len(system.operands)))
     for i, node in enumerate(system.errors, len(system.model.disturbances)):
         for operand in node.operands:  # An error is a product of two ranges.
             operands[:, system.quantities[operand]] += by_source[:, i] * 2 / len(node.operands)
-    return Blame(start, noise, operands)
+    start = radii.spread.start * np.sqrt(np.abs(np.diag(slope.to_go[0, 0])))
+    start = np.nan_to_num(start / start.sum()) * min(1, once + operands.sum() / 2)
+    sensors = np.clip(noise[:, :sensed].sum() / (noise.sum() + 1e-30), 0.1, 0.9)
+    return Blame(start[: plant.states], float(sensors), float(noise[:, -plant.seen :].sum()), operands)

@@ -16,7 +16,9 @@ from velc.synthesis.limits import END_OF_SLOT, SIGN
 from velc.synthesis.plant import Linearisation, Plant
 from velc.synthesis.reference import Reference
 
-SMOOTHING = float(__import__("os").environ.get("SM", 0.05))  # The share of a stage over which a command may swing at no more than its own cost.
+SMOOTHING = float(
+    __import__("os").environ.get("SM", 0.05)
+)  # The share of a stage over which a command may swing at no more than its own cost.
 Indices = NDArray[np.intp]
 
 
@@ -27,7 +29,7 @@ class Aim:
     scale: Array  # (point,)
     unit: Array  # (steps, 2, signals)
     trust: float  # The greatest change of a state or a stretch.
-    shortest: Array | None  # The least duration of each stage, or None if the durations are fixed.
+    durations: Array | None  # (2, stages): the least and the greatest; None if they are fixed.
     effort: float  # The weight of the mean squared command, against the duration.
     inertia: float  # The weight of the mean squared change.
     penalty: float  # The weight of the squared pushes.
@@ -64,9 +66,8 @@ def improve(
     )
     pinned = np.zeros(size, bool)
     pinned[states[0]] = pinned[stretches] = True
-    if aim.shortest is not None:
-        route, travel = reference.route, np.maximum(reference.travel, 1)
-        shortest, longest = aim.shortest / travel, route.most_travel / travel
+    if aim.durations is not None:
+        shortest, longest = aim.durations / np.maximum(reference.travel, 1)
         low[stretches[:-1]] = np.clip(reference.stretch / (1 + aim.trust), shortest, longest) - reference.stretch
         high[stretches[:-1]] = np.clip(reference.stretch * (1 + aim.trust), shortest, longest) - reference.stretch
         pinned[stretches[:-1]] = reference.travel == 0
@@ -111,11 +112,17 @@ def improve(
     entries = [(everything, everything, diagonal)]
     # A command that jumps stirs up whatever is uncertain about its effect, so jumps count as effort too.
     now, before = commands[1:], commands[:-1]
-    stiffness = by_step[1:] * np.repeat(SMOOTHING * reference.travel, [leg.stop - leg.start for leg in reference.legs])[1:, None] ** 2
+    stiffness = (
+        by_step[1:]
+        * np.repeat(SMOOTHING * reference.travel, [leg.stop - leg.start for leg in reference.legs])[1:, None] ** 2
+    )
     pull = 2 * stiffness * np.diff(reference.commands, axis=0) / scale[seen:-1]
     gradient[now] += pull
     gradient[before] -= pull
-    entries += [(a, b, 2 * sign * stiffness) for a, b, sign in ((now, now, 1), (before, before, 1), (now, before, -1), (before, now, -1))]
+    entries += [
+        (a, b, 2 * sign * stiffness)
+        for a, b, sign in ((now, now, 1), (before, before, 1), (now, before, -1), (before, now, -1))
+    ]
     # The stretch is left to the trust region: its products with every rate would stiffen all the states.
     curved, sizes = point[:, :-1], (scale * free)[:, :-1]
     entries.append(

@@ -19,6 +19,7 @@ from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
+ENDS = [0, 2]  # The slots that stand for the two ends of a step.
 SIGN = np.array([-1.0, 1.0])
 
 

@@ -5,14 +5,13 @@ import logging
 import numpy as np
 
 from velc.controller.plan import Array
-from velc.synthesis.clock import Clock
 from velc.synthesis.descent import FEASIBLE, Descent
 
 log = logging.getLogger(__name__)
 
 RESERVE = 0.15  # The share of each command's range that is kept for feedback, until a tube says what it needs.
 MOST_ROUNDS = 60
-MOST_EXTENSIONS = 5
+MOST_EXTENSIONS = 6
 
 
 def reserve_for(descent: Descent, share: float) -> Array:
@@ -22,26 +21,29 @@ def reserve_for(descent: Descent, share: float) -> Array:
     return room
 
 
-def find_motion(descent: Descent, clock: Clock) -> bool:
+def find_motion(descent: Descent) -> bool:
     """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
     reserve, extensions, violations, cost = RESERVE, 0, [np.inf] * 3, np.inf
+    stalls = []
     for _ in range(MOST_ROUNDS):
-        clock.check()
         room = reserve_for(descent, reserve)
-        descent.step(descent.limits(room), room, free_time=True)
+        descent.step(descent.limits(room), room, descent.longest)
         log.debug("motion: %s", descent)
         before, cost = cost, descent.reference.merit
         violations.append(descent.violation)
-        if descent.violation < 10 * FEASIBLE:
+        if descent.violation < 30 * FEASIBLE:
             descent.shortest = np.ones_like(descent.shortest)
         elif len(violations) > 4:  # Haste is the usual way into a local minimum.
             descent.shortest = np.maximum(descent.shortest, 0.9 * descent.reference.duration)
-        if descent.is_stretched():
+        if descent.is_stretched(0.06):
             descent.resample(descent.whole_steps())
         elif descent.violation < FEASIBLE and descent.defect < 0.3 and abs(cost - before) < 0.01 * cost:
             return True
         if descent.violation > max(FEASIBLE, 0.8 * violations[-3]):
-            if extensions == MOST_EXTENSIONS or not (_extend(descent, extensions) or reserve):
+            # More time that has twice brought nothing will not help.
+            stalls.append(descent.violation)
+            useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-3] and not descent.reference.route.rests
+            if useless or extensions == MOST_EXTENSIONS or not (_extend(descent, extensions) or reserve):
                 return False
             reserve = reserve if extensions == 0 else 0.0
             extensions, violations = extensions + 1, [np.inf] * 3
@@ -53,11 +55,11 @@ def _extend(descent: Descent, extensions: int) -> bool:
     reference, route = descent.reference, descent.reference.route
     pushes = descent.strain()
     wanting = pushes >= 0.2 * pushes.max()
-    if route.rests and extensions < 3:
+    if route.rests and extensions < 4:
         wanting[-2], wanting[-1] = wanting[-2:].any(), False
-    travel = np.where(wanting, np.minimum(np.ceil(1.6 * reference.duration + 1), route.most_travel), reference.travel)
+    travel = np.where(wanting, np.minimum(np.ceil(1.8 * reference.duration + 1), route.most_travel), reference.travel)
     if (travel <= reference.travel).all():
         return False
     descent.resample(travel.astype(np.intp), fix_time=True)
-    descent.shortest = np.maximum(travel, 1.0)
+    descent.shortest, descent.longest = np.maximum(travel, 1.0), np.maximum(descent.longest, travel)
     return True

@@ -1,44 +1,26 @@
-"""From tables over a lasso to a certificate: rounding to the controller's precision, and cutting into segments."""
+"""From tables over lassos to a certificate: rounding to the controller's precision, and cutting into segments."""
 
-import logging
+from collections.abc import Sequence
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from velc.controller.certificate import Certificate, Hints
-from velc.controller.plan import FLOAT_TYPES, Array, Branch, Controller, Precision, Segment
+from velc.controller.plan import FLOAT_TYPES, Array, Branch, Controller, Guard, Precision, Segment
 from velc.proof.floats import Floats
-from velc.proof import Rejected, verify
-from velc.synthesis.descent import Descent
-from velc.synthesis.tuning import Tuning
-from velc.synthesis.envelope import SLACK, Envelope, Widths, columns_for, envelope_of
+from velc.synthesis.envelope import Envelope, columns_for
 from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference, Route
 
 
-log = logging.getLogger(__name__)
+@frozen(eq=False)
+class Piece:
+    """The controller for the runs that start in one box, and the guard that selects it."""
 
-MOST_SWEEPS = 20
-
-
-def certify(descent: Descent, tuning: Tuning) -> Certificate | None:
-    """The certificate for the present reference and gains, if the checker accepts it."""
-    plant, widths = descent.plant, tuning.widths
-    reference, gain = as_stored(plant, descent.reference), rounded(tuning.gain, plant.system.interface.precision)
-    for _ in range(MOST_SWEEPS):
-        envelope = envelope_of(plant, tuning.box, reference, gain, widths, exact=True)
-        if envelope.shortfall < 1 - SLACK / 50 or envelope.shortfall > 1e3:
-            break
-        needs = envelope.next_widths(1.0)
-        widths = Widths(np.maximum(needs.operands, widths.operands), np.maximum(needs.monitor, widths.monitor))
-    tuning.widths = widths
-    try:
-        certificate = certificate_of(plant, reference.route, envelope)
-        verify(plant.system.model, certificate)
-    except (Rejected, ValueError) as reason:
-        log.debug("rejected: %s", reason)
-        return None
-    return certificate
+    plant: Plant
+    route: Route
+    envelope: Envelope
+    guard: Guard | None = None
 
 
 def rounded(table: Array, precision: Precision) -> Array:
@@ -57,8 +39,21 @@ def as_stored(plant: Plant, reference: Reference) -> Reference:
     return evolve(reference, states=rounded(states, precision), commands=rounded(reference.commands, precision))
 
 
-def certificate_of(plant: Plant, route: Route, envelope: Envelope) -> Certificate:
-    system, lasso = plant.system, envelope.lasso
+def certificate_of(pieces: Sequence[Piece]) -> Certificate:
+    """The pieces share a system and a number of sub-steps."""
+    start: list[Branch] = []
+    parts: list[tuple[Segment, Array]] = []
+    for piece in pieces:
+        start.append(Branch(piece.guard, len(parts)))
+        parts += _segments_of(piece, len(parts))
+    plant, laps = pieces[0].plant, max(piece.envelope.laps or 1 for piece in pieces)
+    hints = Hints(pieces[0].envelope.lasso.substeps, laps, columns_for(plant), tuple(ranges for _, ranges in parts))
+    return Certificate(Controller(plant.system.interface, tuple(start), tuple(segment for segment, _ in parts)), hints)
+
+
+def _segments_of(piece: Piece, first: int) -> list[tuple[Segment, Array]]:
+    """Each segment with its ranges, numbered from `first`."""
+    system, lasso, route = piece.plant.system, piece.envelope.lasso, piece.route
     interface, floats = system.interface, Floats.of(system.interface.precision)
 
     def widen(table: Array, odometers: float) -> Array:
@@ -66,18 +61,15 @@ def certificate_of(plant: Plant, route: Route, envelope: Envelope) -> Certificat
         wide[..., system.seen] = rounded(table, interface.precision)
         return wide
 
-    reference, gain = widen(lasso.reference, 0.0), widen(lasso.gain, 0.0)
+    reference, gain = widen(lasso.reference, 0.0), widen(np.concatenate([lasso.gain, 0 * lasso.gain[:1]]), 0.0)
     monitor = widen(np.maximum(lasso.monitor, floats.flushed), floats.largest)
     command = np.vstack([lasso.command, [each.idle for each in interface.inputs]])
-    gain = np.concatenate([gain, np.zeros_like(gain[:1])])
-    rows = [slice(leg.start, leg.stop) for leg in lasso.legs]
-    stages: list[int | None] = list(route.indices)
-    following: list[int | None] = [*range(1, len(rows)), route.loop]
-    if route.loop is None:
-        rows, stages, following = [*rows, slice(len(lasso), None)], [*stages, None], [*range(1, len(rows) + 1), None]
-    segments = tuple(
-        Segment(stage, reference[own], monitor[own], command[own], gain[own], () if to is None else (Branch(None, to),))
-        for stage, own, to in zip(stages, rows, following, strict=True)
-    )
-    hints = Hints(lasso.substeps, envelope.laps or 1, columns_for(plant), tuple(lasso.ranges[own] for own in rows))
-    return Certificate(Controller(interface, (Branch(None, 0),), segments), hints)
+
+    def segment(stage: int | None, rows: slice, following: int | None) -> tuple[Segment, Array]:
+        successors = () if following is None else (Branch(None, first + following),)
+        return Segment(stage, reference[rows], monitor[rows], command[rows], gain[rows], successors), lasso.ranges[rows]
+
+    count = len(lasso.legs)
+    following = [*range(1, count), count if route.loop is None else route.loop]
+    segments = list(map(segment, route.indices, (slice(leg.start, leg.stop) for leg in lasso.legs), following))
+    return [*segments, segment(None, slice(len(lasso), None), None)] if route.loop is None else segments

@@ -6,6 +6,7 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.synthesis.spread import Radii, Slope
 
+BOUTS = 2
 MEMORY = 8
 ITERATIONS = 12
 BARRIER = 8.0
@@ -13,45 +14,38 @@ BARRIER = 8.0
 
 @frozen(eq=False)
 class Cost:
-    """The sum of weight r^2 / 2 + BARRIER max(0, log(r / comfort))^2 / 2, where r is `fit` times the model's radius.
-
-    Shapes: (steps, 2, signals).
-    """
+    """The sum of weight r^2 / 2 + BARRIER max(0, log(r / comfort))^2 / 2 over radii r, (steps, 2, signals)."""
 
     weights: Array
     comfort: Array
-    fit: Array
 
-    def of(self, radii: Radii) -> tuple[float, Array]:
-        """The cost, and its slopes in the model's radii."""
-        value, elasticities = self.at(self.fit * radii.values)
-        return value, elasticities / radii.values
-
-    def at(self, true: Array) -> tuple[float, Array]:
-        """The cost of true radii, and its slopes in their logarithms."""
-        over, squares = np.log(np.maximum(true / self.comfort, 1)), self.weights * true**2
+    def at(self, radius: Array) -> tuple[float, Array]:
+        """The cost, and its slopes in the logarithms of the radii."""
+        over, squares = np.log(np.maximum(radius / self.comfort, 1)), self.weights * radius**2
         return float(squares.sum() + BARRIER * (over**2).sum()) / 2, squares + BARRIER * over
 
-
-    def wall(self, radii: Radii) -> Array:
+    def wall(self, radius: Array) -> Array:
         """Slopes that stand for the barrier's curvature, where it is near."""
-        return np.asarray(BARRIER * np.minimum(self.fit * radii.values / self.comfort, 1) ** 6 / radii.values)
+        return np.asarray(BARRIER * np.minimum(radius / self.comfort, 1) ** 6)
 
 
-def refined(radii: Radii, cost: Cost, slowest: float, bouts: int) -> Radii:
-    """The model at gains that cost less, and whose loop decays no slower than `slowest`, or than it did."""
-    for _ in range(bouts):
-        before, radii = cost.of(radii)[0], _bout(radii, cost, max(slowest, radii.decay()))
-        if not cost.of(radii)[0] < 0.85 * before:
+def refined(radii: Radii, cost: Cost, slowest: float) -> Radii:
+    """The model at gains that cost less, and whose loop decays no slower than `slowest`, or than it did.
+
+    It stops early, since the further the gains go the more they exploit the model's faults.
+    """
+    for _ in range(BOUTS):
+        before, radii = cost.at(radii.values)[0], _bout(radii, cost, max(slowest, radii.decay()))
+        if not cost.at(radii.values)[0] < 0.85 * before:
             break
     return radii
 
 
 def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
     """Some iterations under one preconditioner."""
-    value, pulls = cost.of(radii)
-    slope = Slope(radii, pulls)
-    left, right = _preconditioner(radii, Slope(radii, pulls + cost.wall(radii)))
+    value, worths = cost.at(radii.values)
+    slope = Slope(radii, worths)
+    left, right = _preconditioner(radii, Slope(radii, worths + cost.wall(radii.values)))
     history: list[tuple[Array, Array]] = []
     values, length, loop = [value], 0.5, radii.spread.loop
     for _ in range(ITERATIONS):
@@ -67,7 +61,7 @@ def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
             direction = direction + (alpha - np.vdot(turned, direction) / np.vdot(moved, turned)) * moved
         for _ in range(8):
             trial = Radii(radii.spread, radii.gain + length * direction)
-            better, pulls = cost.of(trial)
+            better, worths = cost.at(trial.values)
             if not better <= value + 1e-3 * length * np.vdot(slope.gradient, direction):
                 length /= 3
             elif trial.decay() <= slowest or not left[loop:].any():
@@ -77,7 +71,7 @@ def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
                 history = []
         else:
             break
-        after = Slope(trial, pulls)
+        after = Slope(trial, worths)
         moved, turned = trial.gain - radii.gain, after.gradient - slope.gradient
         if np.vdot(moved, turned) > 0:
             history, length = [*history[1 - MEMORY :], (moved, turned)], 1.0
@@ -91,7 +85,9 @@ def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
 def _preconditioner(radii: Radii, slope: Slope) -> tuple[Array, Array]:
     """With fixed weights on the squares, the Hessian of one step's gain is about stiffness (x) moments."""
     spread, seen = radii.spread, radii.gain.shape[2]
-    moments = radii.moments[:, :-1, :seen, :seen] + np.stack([0 * spread.sensors, spread.sensors])[:, None, :, None] * np.eye(seen)
+    moments = radii.moments[:, :-1, :seen, :seen] + np.stack([0 * spread.sensors, spread.sensors])[
+        :, None, :, None
+    ] * np.eye(seen)
     sizes = [np.einsum("guii->gu", each)[..., None, None] + 1e-100 for each in (slope.stiffness, moments)]
     part = np.sqrt(sizes[0] * sizes[1] / (sizes[0] * sizes[1]).sum(0))
     stiffness = spread.over_laps((slope.stiffness * sizes[1]).sum(0))

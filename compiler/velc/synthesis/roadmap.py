@@ -46,6 +46,15 @@ def geometric_seed(terrain: Terrain, route: Route, style: Style) -> Reference:
     return _along(terrain, route, paths, style, random)
 
 
+def is_obstructed(terrain: Terrain, seed: Reference) -> bool:
+    """Whether some stage of the seed is far from straight."""
+    places = seed.states[:, : terrain.plant.states] / terrain.scales.size
+    paths = [places[leg.start : leg.stop + 1] for leg in seed.legs]
+    return any(
+        np.linalg.norm(np.diff(p, axis=0), axis=1).sum() > 1.5 * np.linalg.norm(p[-1] - p[0]) + 1e-9 for p in paths
+    )
+
+
 def _along(terrain: Terrain, route: Route, paths: list[Array], style: Style, random: np.random.Generator) -> Reference:
     """Spread each stage's steps evenly over its path."""
     plant, scales = terrain.plant, terrain.scales
@@ -89,7 +98,7 @@ class _Roadmap:
         return np.stack([start, goals[0]])
 
     def _search(self, start: Array, goals: Array, samples: int) -> tuple[int, Array] | None:
-        from scipy.sparse import csr_matrix, csgraph
+        from scipy.sparse import csgraph, csr_matrix
         from scipy.spatial import cKDTree
 
         terrain, axes = self.terrain, self.axes

@@ -17,6 +17,7 @@ HORIZON = 2000
 
 @frozen(eq=False)
 class Scales:
+    box: Box  # Where runs start.
     start: Array  # (seen,): the middle of the initial box, with idle past commands
     bounds: Array  # (states, 2): what `always` allows, or infinite
     size: Array  # (states,): a typical excursion
@@ -56,7 +57,7 @@ def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     moved = np.sqrt(reach[times.min()] * reach[times.max()]) if len(times) else reach[20]
     size = np.minimum(np.maximum(known, moved), np.where(room > 0, room, np.inf))
     return Scales(
-        start, bounds, np.where(size > 0, size, np.where(np.isfinite(room) & (room > 0), room / 2, 1.0)), reach
+        box, start, bounds, np.where(size > 0, size, np.where(np.isfinite(room) & (room > 0), room / 2, 1.0)), reach
     )
 
 
@@ -72,10 +73,10 @@ def units_of(plant: Plant, points: Array, linear: Linearisation, scale: Array) -
     return np.asarray(np.maximum(along, np.where(floor > 0, floor, 1e-2 * along.max((0, 1)) + ~along.any((0, 1)))))
 
 
-def stiffness(plant: Plant, points: Array) -> float:
-    """The fastest rate of a `der` plant at `points`, per period."""
-    slow = points.copy()
-    slow[:, -1] = 1e-6
+def stiffness(plant: Plant, box: Box) -> float:
+    """The fastest rate of a `der` plant in the middle of `box`, per period."""
+    middle = np.tile(plant.limits.mean(1), plant.system.interface.history + 1)
+    slow = np.concatenate([np.array(box, float).mean(1), middle, [1e-6]])[None]
     rates = plant.linearise(slow).motion[:, : plant.states, : plant.states] - np.eye(plant.states)
     return float(np.abs(np.linalg.eigvals(np.abs(rates))).max() * 1e6)
 

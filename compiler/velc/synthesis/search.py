@@ -5,21 +5,27 @@ could still be the cheapest, and proved only while its sketch could still beat t
 """
 
 import contextlib
+import logging
 
 import numpy as np
 
 from velc.controller.certificate import Certificate
 from velc.controller.plan import Precision
+from velc.controller.wellformed import Malformed
 from velc.graph import graph_of
 from velc.language.model import Model
-from velc.proof import interface_of
+from velc.proof import Rejected, interface_of, verify
 from velc.proof.start import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.failure import NoProof, explain
 from velc.synthesis.motion import RESERVE
+from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import Cost, Edge, Way, cheapest_way, edges_of
+from velc.synthesis.split import split_pieces
+
+log = logging.getLogger(__name__)
 
 BLOCKED = 1e9  # The cost of an edge on which a sketch or a proof has failed.
 MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
@@ -34,7 +40,7 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
             search.run()
             timed_out = False
         if search.best is None:
-            raise NoProof(explain(list(search.tried.values()), time_limit if timed_out else None))
+            raise NoProof(explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None))
     return search.best
 
 
@@ -46,6 +52,7 @@ class _Search:
         self.tried: dict[Way, Attempts] = {}
         self.sketched: dict[Way, Cost] = {}
         self.best: Certificate | None = None
+        self.rejection: str | None = None
 
     def run(self) -> None:
         rivals = blocked = 0
@@ -62,33 +69,32 @@ class _Search:
                 self._prove(way)
             else:
                 break
-        pending = [] if self.best else [attempts.persist() for attempts in self.tried.values()]
-        for results in zip(*pending, strict=True):
-            for certificate in results:
-                self._offer(certificate)
-            if self.best:
+        for attempts in self.tried.values():
+            if self.best is None and (pieces := split_pieces(attempts)):
+                self._offer(pieces)
+        for round_ in zip(
+            *(attempts.further_pieces() for attempts in self.tried.values() if not self.best), strict=True
+        ):
+            if any(self._offer([piece]) for pieces in round_ for piece in pieces):
                 return
 
     def _sketch(self, way: Way) -> None:
         stages = [self.graph.stages[i] for i in sorted(way[0])]
         system = system_of(self.model, self.interface, stages, endless=way[1] is not None)
         attempts = self.tried[way] = Attempts(system, self.graph, way, initial_box(system), self.clock)
-        edges = edges_of(attempts.route)
         if (reference := attempts.sketch()) is not None:
-            self.sketched[way] = reference.cost()
-            for edge, stage, travel in zip(edges, attempts.route.stages, reference.duration, strict=True):
+            self.sketched[way], route = reference.cost(), reference.route
+            for edge, stage, travel in zip(edges_of(route), route.stages, reference.duration, strict=True):
                 self.known[edge] = min(self.known.get(edge, BLOCKED), stage.hold + travel)
         elif attempts.stuck is not None:
-            self.known[edges[np.argmax(attempts.stuck.strain())]] = BLOCKED
+            self.known[edges_of(attempts.stuck.reference.route)[np.argmax(attempts.stuck.strain())]] = BLOCKED
 
     def _prove(self, way: Way) -> None:
         attempts = self.tried[way]
-        certificate = attempts.prove()
-        self._offer(certificate)
-        if certificate is None and attempts.nearest is not None:
-            legs, crowding = attempts.nearest.descent.reference.legs, attempts.nearest.crowding
-            worst = np.argmax([crowding[leg.start : leg.stop].max() for leg in legs])
-            self.known[edges_of(attempts.route)[worst]] = BLOCKED
+        if not any(self._offer([piece]) for piece in attempts.first_pieces()) and attempts.nearest is not None:
+            reference, crowding = attempts.nearest.descent.reference, attempts.nearest.crowding
+            worst = np.argmax([crowding[leg.start : leg.stop].max() for leg in reference.legs])
+            self.known[edges_of(reference.route)[worst]] = BLOCKED
 
     def _could_win(self, sketch: Cost) -> bool:
         """A sketch keeps a reserve of each command, which a proof may not need."""
@@ -98,9 +104,18 @@ class _Search:
         hope = [np.ceil(steps * (1 - RESERVE)) for steps in sketch]
         return (hope[0], hope[1]) < (cycle, prefix)
 
-    def _offer(self, certificate: Certificate | None) -> None:
-        if certificate and (not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]):
+    def _offer(self, pieces: list[Piece]) -> bool:
+        """Whether the checker accepts the pieces. They are kept if they beat the best so far."""
+        try:
+            certificate = certificate_of(pieces)
+            verify(self.model, certificate)
+        except (Malformed, Rejected) as reason:
+            log.debug("rejected: %s", reason)
+            self.rejection = str(reason)
+            return False
+        if not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]:
             self.best = certificate
+        return True
 
 
 def _clearly_less(first: Cost, second: Cost) -> bool:

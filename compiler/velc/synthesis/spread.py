@@ -28,6 +28,7 @@ class Spread:
     sensors: Array  # (seen,): squared errors
     least: Array  # (signals,): the smallest radius
     factor: Array  # (steps, 2, signals): the radius that one unit of each root stands for
+    fit: Array  # (steps, 2, signals): a last factor, at each end of a step
     loop: int | None
     laps: int
 
@@ -60,7 +61,10 @@ class Radii:
         self.jitter = (gain * spread.sensors) @ gain.mT
         drive, direct = spread.motion[..., errors:], spread.slopes[..., errors:]
         added = np.zeros((2, len(order), errors, errors))
-        added[0, 0], added[1, 1:] = np.diag(spread.start**2), (spread.pushes + drive @ self.jitter @ drive.mT)[order[:-1]]
+        added[0, 0], added[1, 1:] = (
+            np.diag(spread.start**2),
+            (spread.pushes + drive @ self.jitter @ drive.mT)[order[:-1]],
+        )
         self.moments = _recur(self.closed[np.roll(order, 1)], added)
         rows = self.rows[order]
         squares = np.einsum("guki,uki->guk", rows @ self.moments, rows)
@@ -68,7 +72,8 @@ class Radii:
         self.roots = np.sqrt(np.abs(squares) @ spread.mix.T + spread.least**2)
         self.factors = spread.factor[order].swapaxes(0, 1)
         self.by_time = (self.factors * self.roots).sum(0)
-        self.values = self.peaks(self.by_time)
+        self.unfitted = self.peaks(self.by_time)
+        self.values = spread.fit * self.unfitted
 
     def peaks(self, by_time: Array) -> Array:
         """About the greatest value over the laps, at the start and at the end of each step: (steps, 2, signals)."""
@@ -90,17 +95,17 @@ class Radii:
 
 
 class Slope:
-    """The gradient of a cost whose slopes in `Radii.values` are `pulls`."""
+    """The gradient of a cost whose slopes in the logarithms of `Radii.values` are `worths`."""
 
-    def __init__(self, radii: Radii, pulls: Array) -> None:
+    def __init__(self, radii: Radii, worths: Array) -> None:
         spread, gain = radii.spread, radii.gain
         order, errors, seen = spread.order, spread.motion.shape[1], gain.shape[2]
-        by_time = np.zeros_like(radii.by_time)
+        by_time, pulls = np.zeros_like(radii.by_time), worths / radii.unfitted
         for end, times in enumerate((slice(0, -1), slice(1, None))):
-            ratio = radii.by_time[times] / radii.values[order[:-1], end]
+            ratio = radii.by_time[times] / radii.unfitted[order[:-1], end]
             by_time[times] += pulls[order[:-1], end] * ratio ** (2**PEAK_SQUARINGS - 1)
         weights = by_time * radii.factors / (2 * radii.roots)
-        self.shares = (weights * radii.roots**2).sum((1, 2)) * 2  # Of the two roots in the cost.
+        self.worths = 2 * (weights * radii.roots**2).sum((1, 2))  # Of the two roots.
         weights = weights @ spread.mix
         rows, closed = radii.rows[order], radii.closed[order]
         weighted = weights[..., None] * rows

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
+from velc.synthesis.clock import Clock
 from velc.synthesis.reference import MOST_TRAVEL, Reference, Route
 from velc.synthesis.roadmap import reference_through
 from velc.synthesis.terrain import Terrain
@@ -20,7 +21,7 @@ LONGEST_DWELL = 100
 TABLE = 1 << 23
 
 
-def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float) -> Reference | None:
+def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, clock: Clock) -> Reference | None:
     """The quickest motion found with `cells` cells to a state's size, and that share of each command's range."""
     plant, random = terrain.plant, np.random.default_rng(cells)
     # One stage beyond the route, so that its last does not arrive in a way that dooms the next lap.
@@ -40,6 +41,7 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float) -
     cell, values, work = cell_of(states, stage), terrain.values(states), 0
     history: list[tuple[Array, NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]] = []
     while len(states) and work < MOST_WORK and len(history) < MOST_TRAVEL:
+        clock.check()
         work += len(states) + 300
         states, before = plant.step(states, commands[choice]), values
         values = terrain.values(states)

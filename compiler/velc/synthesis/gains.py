@@ -1,0 +1,84 @@
+"""The gains: plain ones to begin with, and two ways to better them, of which the true tube is the judge."""
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from velc.controller.plan import Array
+from velc.synthesis.descent import Descent
+from velc.synthesis.envelope import Widths
+from velc.synthesis.fitting import scaled_gain
+from velc.synthesis.measure import Measure, measure
+from velc.synthesis.prices import allowance_of
+from velc.synthesis.refine import Cost, refined
+from velc.synthesis.riccati import riccati_gains
+
+FAR = 1.3  # Beyond this crowding, new weights for the Riccati pass are tried before a descent.
+
+
+@frozen(eq=False)
+class Gains:
+    table: Array  # (steps, inputs, seen)
+    weights: Array  # (steps, 2, signals): those of the Riccati pass that the table started from
+    may_reweigh: bool = True
+    slowest: float | None = None  # The weakest decay in a lap that a descent may bring about.
+
+    def at(self, steps: NDArray[np.intp]) -> "Gains":
+        return evolve(self, table=self.table[steps], weights=self.weights[steps], may_reweigh=True)
+
+
+def plain_gains(descent: Descent, limits: Array) -> Gains:
+    """Bryson's rule: each signal weighs the inverse square of its allowance. A goal, met only once, counts for more."""
+    weights = allowance_of(descent, limits) ** -2.0
+    weights[:, 1] *= 1 + 0.05 * len(limits) * (descent.reference.loop != len(limits) - 1)
+    return _weighted(descent, weights)
+
+
+def bettered(gains: Gains, found: Measure) -> tuple[Gains, Measure]:
+    """Gains whose tube costs less than the one `found`, with their tube; or else the same again."""
+    descent = found.descent
+    cost = found.prices.cost(descent, found.limits, found.radius, found.errors)
+    judge = found.prices.cost(descent, found.limits, found.radius)
+
+    def tried(trial: Gains, widths: Widths) -> tuple[Measure, float]:
+        result = measure(descent, found.limits, found.prices, trial.table, widths, found.blame)
+        return result, _settled_cost(judge, result) / _settled_cost(judge, found)
+
+    if found.crowding.max() > FAR and gains.may_reweigh:
+        trial = _weighted(descent, _reweighed(gains.weights, cost, found))
+        result, ratio = tried(trial, Widths(0 * found.widths.operands, found.widths.monitor))
+        if ratio < 1:
+            return evolve(trial, may_reweigh=ratio < 0.7), result
+    slowest = gains.slowest or max(found.model.decay() ** 0.6, 0.3)
+    gains = evolve(gains, may_reweigh=gains.may_reweigh and found.crowding.max() <= FAR, slowest=slowest)
+    step = refined(found.model, cost, slowest).gain / scaled_gain(descent) - gains.table
+    for share in (1.0, 0.35):
+        trial = evolve(gains, table=gains.table + share * step)
+        result, ratio = tried(trial, found.widths)
+        if ratio < 1:
+            return trial, result
+    return gains, found
+
+
+def _settled_cost(cost: Cost, found: Measure) -> float:
+    return cost.at(found.radius * (1 + 2 * min(found.unrest, 1)))[0]
+
+
+def _weighted(descent: Descent, weights: Array) -> Gains:
+    plant, scale, count = descent.plant, descent.scale[:-1], len(weights)
+    slopes = (descent.linear.slopes[..., :-1] * scale).reshape(count, -1, len(scale))
+    # Every state is pulled back a little, and more so if a nonlinear operation reads it.
+    floor = np.diag(np.where(np.pad(plant.is_curved, (0, plant.inputs)), 16.0, 1.0))
+    costs = slopes.mT @ (slopes * (weights @ plant.mix).reshape(count, -1, 1)) + floor
+    motion = descent.linear.motion[..., :-1] * scale / scale[: plant.seen, None]
+    return Gains(riccati_gains(motion, costs, descent.reference.loop) / scaled_gain(descent), weights)
+
+
+def _reweighed(weights: Array, cost: Cost, found: Measure) -> Array:
+    """Add the weights that the cost asks for, evened out over each stage."""
+    asked, squares = cost.at(found.radius)[1], found.radius**2
+    for leg in found.descent.reference.legs:
+        own = np.s_[leg.start : leg.stop, 0]
+        asked[own] = (asked[own] + asked[own].mean(0)) / 2
+        squares[own] = (squares[own] + squares[own].mean(0)) / 2
+    return np.asarray(weights + 2 * (weights * squares).sum() * asked / asked.sum() / squares)

@@ -1,0 +1,71 @@
+"""The fewest steps that come of one motion."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from velc.synthesis.closing import close
+from velc.synthesis.descent import Descent
+from velc.synthesis.design import MOST_ROUNDS, Design
+from velc.synthesis.package import Piece
+
+
+def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
+    """Controllers that should pass the checker, the quickest first. `design` is left as it fitted or as it stalled."""
+    unhindered = design.descent.reference.duration
+    if not design.fit(MOST_ROUNDS, easings):
+        return
+    best = _hurried(_emboldened(design), unhindered)
+    route, whole = design.descent.reference.route, best.descent.whole_steps()
+    longer = np.ceil(1.1 * design.descent.reference.duration + 0.5)
+    closings = [(best, travel, 3, False) for travel in _roundings(best.descent)]
+    closings += [(best, whole, 6, True), (design, np.minimum(longer, design.descent.longest).astype(np.intp), 10, True)]
+    for source, travel, rounds, may_retune in closings:
+        if piece := close(source.copy(), np.minimum(travel, route.most_travel), rounds, may_retune):
+            yield piece
+
+
+def _emboldened(design: Design) -> Design:
+    """Give up feedback where the room that it takes is dear."""
+    for _ in range(2):
+        reference = design.descent.reference
+        if design.prices.worth.sum() * reference.merit < max(0.02 * reference.merit, 0.1):
+            break
+        trial = design.copy()
+        trial.round(free_time=True, greedy=True)
+        gain = 1 - trial.descent.reference.merit / reference.merit
+        if gain < 0.005 or not ((trial.steady and trial.excess < 1) or trial.fit(2)):
+            break
+        design = trial
+        if gain < 0.015:
+            break
+    return design
+
+
+def _hurried(design: Design, too_short: NDArray[np.float64]) -> Design:
+    """Take back the time that was added for the tube's sake, as far as it allows."""
+    for _ in range(2):
+        reference, floor, trial = design.descent.reference, design.descent.shortest, design.copy()
+        trial.descent.shortest = np.minimum(floor, np.sqrt(np.maximum(too_short, 1) * floor))
+        held_back = reference.duration < 1.01 * floor
+        gain = reference.weights @ (held_back * (floor - trial.descent.shortest))
+        if gain < max(0.04 * reference.merit, 0.5 * reference.weights.max()):
+            break
+        trial.settle(free_time=True)
+        if trial.fit(3) and trial.descent.reference.merit < reference.merit:
+            design = trial
+        else:
+            too_short = np.where(held_back, trial.descent.shortest, too_short)
+    return design
+
+
+def _roundings(descent: Descent) -> list[NDArray[np.intp]]:
+    """Whole steps for the stages, fewer than from rounding each one up; the fewest first."""
+    reference, whole = descent.reference, descent.whole_steps()
+    spare = np.where(reference.duration < 1.001, 1.0, whole - reference.duration)
+    can = (whole > reference.route.least_travel) & ((reference.weights == 1) | (whole == 1))
+    order = [i for i in np.argsort(-spare, kind="stable") if can[i] and spare[i] > 0.4]
+    most = min(len(order), int(spare[can].sum() + 0.25))
+    counts = sorted({most, (most + 1) // 2, int((spare[can] == 1).sum())} - {0}, reverse=True)
+    return [whole - np.isin(np.arange(len(whole)), order[:count]) for count in counts]
