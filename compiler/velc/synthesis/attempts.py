@@ -73,6 +73,7 @@ class Attempts:
 
     def further_pieces(self) -> Iterator[Iterator[Piece]]:
         """What comes of other seeds and tempers, one attempt at a time."""
+        log.info("trying other motions")
         path, loop = self.way
         later = self.route if loop is None else route_of(self.graph, self.way, len(path) - loop + 1)
         yield self._pieces(self._motion(geometric_seed(self.terrain, later, Style(clearance=0.3, slowness=3)), CALM))

@@ -115,7 +115,9 @@ class Design:
             if may_ease and done:  # Gains that were fitted to one duration do badly on a much shorter one.
                 descent.shortest = np.maximum(descent.shortest, 0.93 * descent.reference.duration)
             stalled, before = self.excess > 1 and self.excess - 0.9 > 0.6 * (before - 0.9), self.excess
-            if may_ease and (stalled or (self.error_share > 0.7 and descent.effort < GENTLE)):
+            if may_ease and (
+                stalled or (self.error_share > 0.7 and self.crowding.max() > 0.7 and descent.effort < GENTLE)
+            ):
                 if not easings:
                     return False
                 self._ease()

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from velc.controller.certificate import MAX_SUBSTEPS
+from velc.controller.certificate import MAX_SUBSTEPS, Certificate
+from velc.controller.wellformed import Malformed
 from velc.language.predicate import Clause
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
@@ -15,21 +16,31 @@ from velc.synthesis.design import Design
 from velc.synthesis.envelope import Envelope, envelope_of
 from velc.synthesis.misses import Miss, misses_of
 from velc.synthesis.motion import reserve_for
-from velc.synthesis.package import as_stored
+from velc.synthesis.package import Piece, as_stored, certificate_of
 
 MOST_MISSES = 3
 
 
 class NoProof(Exception):
-    """The text names what could not be met. It does not say that the task is impossible."""
+    """The text names what could not be met. It does not say that the task is impossible.
+
+    `nearest` is the nearest miss, if there is one to show. It does not verify.
+    """
+
+    def __init__(self, message: str, nearest: Certificate | None = None) -> None:
+        super().__init__(message)
+        self.nearest = nearest
 
 
-def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> str:
-    """The message for a search that tried those ways, and was cut short if `time_limit` is given."""
+def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> NoProof:
+    """The outcome of a search that tried those ways, and was cut short if `time_limit` is given."""
     misses: list[Miss] = []
-    with contextlib.suppress(np.linalg.LinAlgError):
+    nearest = None
+    with contextlib.suppress(np.linalg.LinAlgError, Malformed):
         if design := _nearest(tried):
-            misses = misses_of(design.descent, _last_envelope(design))[:MOST_MISSES]
+            descent, envelope = design.descent, _last_envelope(design)
+            misses = misses_of(descent, envelope)[:MOST_MISSES]
+            nearest = certificate_of([Piece(descent.plant, descent.reference.route, envelope)])
     first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
     lines = [f"error: no proof found for {_named(first)}" if first else "error: no proof found"]
     for miss in misses:
@@ -43,7 +54,7 @@ def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float 
         lines.append(f"  that is the nearest miss of {len(tried)} ways to do the task")
     if time_limit is not None:
         lines.append(f"  the search stopped at its limit of {time_limit:g} s; try a longer `--time-limit`")
-    return "\n".join(lines)
+    return NoProof("\n".join(lines), nearest)
 
 
 def _named(clause: Clause) -> str:

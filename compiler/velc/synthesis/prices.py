@@ -53,15 +53,20 @@ class Prices:
         if errors is not None:
             operands = np.s_[:, 0, first : first + errors.shape[1]]
             weights[operands] += CAUTION * errors / (radius[operands] ** 2 + 0.01 * smooth[operands] ** 2)
-        return Cost(
-            weights, np.maximum(self.comfort * capacity_of(descent.plant, limits)[:, ENDS], 1e-6 * descent.unit)
-        )
+        comfort = self.comfort * capacity_of(descent.plant, limits)[:, ENDS]
+        # A limit on one side has no capacity of its own, but the reference may be unable to give much more room.
+        comfort[..., first:] = np.minimum(comfort, 1.3 * np.maximum(_spare(descent, limits), radius))[..., first:]
+        return Cost(weights, np.maximum(comfort, 1e-6 * descent.unit))
+
+
+def _spare(descent: Descent, limits: Array) -> Array:
+    return np.asarray((SIGN * (limits - descent.linear.signals[:, END_OF_SLOT, :, None])).min(-1)[:, ENDS])
 
 
 def allowance_of(descent: Descent, limits: Array) -> Array:
     """A radius that each signal could be given without much harm; infinite if it has no limit."""
     plant, unit = descent.plant, descent.unit
-    spare = (SIGN * (limits - descent.linear.signals[:, END_OF_SLOT, :, None])).min(-1)[:, ENDS]
+    spare = _spare(descent, limits)
     give = np.where(np.arange(plant.signals) < plant.first_quantity, 0.25, 0.1) * unit
     return np.asarray(np.minimum(np.maximum(spare, give), np.maximum(capacity_of(plant, limits)[:, ENDS], 1e-5 * unit)))
 

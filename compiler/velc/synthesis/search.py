@@ -12,14 +12,14 @@ import numpy as np
 from velc.controller.certificate import Certificate
 from velc.controller.plan import Precision
 from velc.controller.wellformed import Malformed
-from velc.graph import graph_of
+from velc.graph import Stage, graph_of
 from velc.language.model import Model
 from velc.proof import Rejected, interface_of, verify
 from velc.proof.start import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock, OutOfTime
-from velc.synthesis.failure import NoProof, explain
+from velc.synthesis.failure import explain
 from velc.synthesis.motion import RESERVE
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import Cost, Edge, Way, cheapest_way, edges_of
@@ -40,7 +40,7 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
             search.run()
             timed_out = False
         if search.best is None:
-            raise NoProof(explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None))
+            raise (explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None))
     return search.best
 
 
@@ -81,15 +81,18 @@ class _Search:
     def _sketch(self, way: Way) -> None:
         stages = [self.graph.stages[i] for i in sorted(way[0])]
         system = system_of(self.model, self.interface, stages, endless=way[1] is not None)
+        log.info("looking for a motion through %s", _goals(stages))
         attempts = self.tried[way] = Attempts(system, self.graph, way, initial_box(system), self.clock)
         if (reference := attempts.sketch()) is not None:
             self.sketched[way], route = reference.cost(), reference.route
+            log.info("found a motion of about %s", _steps(*reference.cost()))
             for edge, stage, travel in zip(edges_of(route), route.stages, reference.duration, strict=True):
                 self.known[edge] = min(self.known.get(edge, BLOCKED), stage.hold + travel)
         elif attempts.stuck is not None:
             self.known[edges_of(attempts.stuck.reference.route)[np.argmax(attempts.stuck.strain())]] = BLOCKED
 
     def _prove(self, way: Way) -> None:
+        log.info("fitting feedback and a tube to it")
         attempts = self.tried[way]
         if not any(self._offer([piece]) for piece in attempts.first_pieces()) and attempts.nearest is not None:
             reference, crowding = attempts.nearest.descent.reference, attempts.nearest.crowding
@@ -113,9 +116,19 @@ class _Search:
             log.debug("rejected: %s", reason)
             self.rejection = str(reason)
             return False
+        log.info("proved a controller of %s", _steps(*certificate.controller.steps()[::-1]))
         if not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]:
             self.best = certificate
         return True
+
+
+def _steps(cycle: float, prefix: float) -> str:
+    return f"{prefix:.0f} steps, then {cycle:.0f} a lap" if cycle else f"{prefix:.0f} steps"
+
+
+def _goals(stages: list[Stage]) -> str:
+    goals = list(dict.fromkeys(f"`{stage.goal.text}`" for stage in stages))
+    return ", ".join(goals) if len(goals) <= 3 else f"{goals[0]}, {goals[1]} and {len(goals) - 2} more"
 
 
 def _clearly_less(first: Cost, second: Cost) -> bool:

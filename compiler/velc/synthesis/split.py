@@ -1,5 +1,6 @@
 """Where one linear policy cannot serve all of `init`: halve it until each piece has its own."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,8 @@ from velc.proof.start import piece_of
 from velc.proof.system import System
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.package import Piece, rounded
+
+log = logging.getLogger(__name__)
 
 MOST_PIECES = 128
 MOST_HALVINGS = 12
@@ -27,6 +30,7 @@ def split_pieces(whole: Attempts) -> list[Piece] | None:
         ends, depth = pending.pop()
         guard = _guard_for(system, ends)
         attempts = Attempts(system, whole.graph, whole.way, piece_of(system, guard), whole.clock, substeps)
+        log.info("splitting the start: %d pieces done, %d to go", len(done), len(pending) + 1)
         attempts.sketch()
         if piece := next(attempts.first_pieces(patient=False), None):
             if piece.envelope.lasso.substeps > substeps:  # All pieces must cut a period alike.
