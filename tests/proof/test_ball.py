@@ -3,6 +3,7 @@
 import itertools
 import operator
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 from flint import arb, ctx
@@ -64,9 +65,9 @@ def test_a_long_product_that_cancels_holds_the_exact_result():
 
 
 def test_a_long_sum_that_loses_every_term_holds_the_exact_result():
-    """Half of the terms are so small that each vanishes beside the total so far, in whichever lane it falls."""
-    left = np.tile(np.repeat([1.0, 2.0**-54], [64, 4000]), (3, 1))
-    right = np.ones((4064, 3))
+    """Each term after the first is just small enough to vanish beside it."""
+    left = np.tile(np.repeat([1.0, 2.0**-53], [1, 999]), (3, 1))
+    right = np.ones((1000, 3))
     assert count_inside(Ball.of(left) @ Ball.of(right), exact(left) @ exact(right)) == 9
 
 
@@ -115,7 +116,7 @@ def test_the_zonotope_of_a_box_is_the_box():
     assert [support(zonotope, sign * axis) for axis in np.eye(3) for sign in (1, -1)] == [1, -1, 1.5, -0.5, -2, 2]
 
 
-def test_reduction_holds_the_original_set():
+def test_reduction_holds_the_original_set_at_any_scale():
     """A set holds another if it reaches as far in every direction. The result's own faces are the hardest ones."""
     random = np.random.default_rng(4)
     for size, rank, keep in [(1, 1, 1), (2, 1, 1), (2, 2, 0), (2, 2, 3), (3, 1, 0), (3, 2, 2), (4, 4, 5)] * 3:
@@ -131,3 +132,12 @@ def test_reduction_holds_the_original_set():
         for direction in np.pad(np.vstack([directions, -directions]), ((0, 0), (1, 0))):
             assert support(zonotope, direction) <= support(reduced, direction)
         assert (np.abs(reduced).sum(1) <= size * np.abs(zonotope).sum(1) * 1.01).all()
+
+
+def test_reduction_holds_the_original_set_however_poor_the_inverse():
+    inverse = np.linalg.inv
+    zonotope = np.vstack([np.eye(1, 9), np.random.default_rng(5).normal(size=(2, 9))])
+    with mock.patch("numpy.linalg.inv", lambda matrix: inverse(matrix) / 3):
+        reduced = reduce(zonotope, 1, np.ones(3))
+    for _, x, y in np.hstack([reduced, -reduced]).T:  # In the plane, these are all of its faces.
+        assert support(zonotope, [0, -y, x]) <= support(reduced, [0, -y, x])

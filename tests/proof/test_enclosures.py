@@ -123,7 +123,7 @@ def test_a_tube_holds_a_closed_form_at_every_instant(name):
 
 
 def random_plant(random):
-    """Three states that start on a line, with a command, a disturbance and a parameter, inside and outside functions."""
+    """Three states, with a command, a disturbance and a parameter, inside and outside functions."""
     shapes = ["{a}", "{a}", "sin(2 * {a})", "cos({a} + w)", "{a} * {b}", "tanh({a})", "abs({a})", "p * {a}", "{a}^2"]
     shapes += ["w", "w * {a}", "u", "u * cos({a})", "exp({a} / 2)", "1 / (3 + {a})", "clip({a}, -0.1, 0.1)"]
 

@@ -41,7 +41,7 @@ def _beside_true(expression, low):
 
 @forgery("may leave its domain in step 0")
 def a_log_at_zero_beside_true(forged):
-    return _beside_true("log(x)", 0 if forged else 0.1)
+    return _beside_true("log(x^2)", 0 if forged else 1.2)
 
 
 @forgery("may leave its domain")
@@ -144,6 +144,36 @@ def a_push_that_turns_inside_a_period(forged):
     """Any constant push leaves x - v / 2 at 0. One that turns half way takes it to 1/4."""
     text = "period 1  state x, v  input u in [0, 1]  disturbance w in [-1, 1]  der x = v  der v = w  init x, v = 0\n"
     return claim(text + f"task achieve (x - v / 2 <= {0.249 if forged else 0.251})", Leg(0, 1))
+
+
+def _amplified(forged, steps):
+    """A push that turns in the first second takes the quantity to 31.9. A constant one in each second, to 20.5."""
+    text = f"period {2 // steps}  state x, v  input u in [0, 1]  disturbance w in [-1, 1]  init x, v = 0\n"
+    text += f"der x = 2 * x + w  der v = w  task achieve (x - 23.6 * v <= {31 if forged else 62})"
+    return claim(text, Leg(0, steps), substeps=2 // steps)
+
+
+@forgery("achieve .* may not hold")
+def a_push_that_turned_in_an_earlier_step(forged):
+    return _amplified(forged, steps=2)
+
+
+@forgery("achieve .* may not hold")
+def a_push_that_turned_in_an_earlier_sub_step(forged):
+    return _amplified(forged, steps=1)
+
+
+@forgery("always .* may not hold in step 0")
+def a_push_between_samples(forged):
+    text = "period 1  state x, v  input u in [0, 1]  disturbance w in [-1, 1]  der x = v + w  der v = -2\n"
+    return claim(text + f"init x, v = 0  always x <= {0.249 if forged else 0.501}  task achieve true", Leg(0, 1))
+
+
+@forgery("achieve .* may not hold")
+def a_weight_that_no_double_holds(forged):
+    text = "state x, y  input u in [0, 1]  next x = x  next y = y  init x, y = 1e16\n"
+    text += f"task achieve ((1 + 1e-17) * x - y <= {0.09 if forged else 1000})"
+    return claim(text, Leg(0, 1, reference=1e16), precision="double")
 
 
 # Step 3: what is confirmed on the swept set.
@@ -373,6 +403,13 @@ def a_doubling_state_is_no_odometer(forged):
     return _with_odometer().about(text.replace("= trip", "= 2 * trip") if forged else text)
 
 
+@forgery("domain|hint|" + BOX)
+def a_state_inside_a_function_is_no_odometer(forged):
+    text = WALK + f"state fuel, sum  next fuel = fuel - {1e-9 * forged}  next sum = sum + log(fuel)\n"
+    text += "init x, sum = 0 and fuel = 1  task stay (x <= 1) within 0 steps"
+    return claim(text, Leg(0, 1, gain=[-1, 0, 0], then=0))
+
+
 # Step 4: the loop closes.
 
 
@@ -404,6 +441,19 @@ def a_lap_that_is_not_a_whole_turn(forged):
     return claim(text, Leg(0, 3, math.tau / 3, 0 if forged else -0.9, reference, then=0)).with_entry(
         0, "monitor", ..., 1
     )
+
+
+@forgery(BOX)
+def a_copy_of_another_state_is_not_still(forged):
+    text = "state a, b, c, d  input u in [0, 1]  next a = a  next b = a  next c = b  next d = c\n"
+    text += f"init a = {1 if forged else 0.4} and b, c, d = 0  task stay (d <= 0.5) within 0 steps"
+    return claim(text, Leg(0, 1, then=0), laps=1 if forged else 3).with_entry(0, "monitor", 0, 2)
+
+
+@forgery(BOX)
+def a_clock_is_not_still(forged):
+    text = f"period 1  state t  input u in [0, 1]  der t = {1e-9 * forged}  init t = 0\n"
+    return claim(text + "task stay (t <= 9) within 0 steps", Leg(0, 1, then=0)).with_entry(0, "monitor", 0, 2)
 
 
 # Step 5: the plan against the graph.
@@ -488,6 +538,18 @@ def the_other_side_of_a_choice(forged):
     return claim(WALK + "init x = 0  task achieve (x >= 0.5) or achieve (x <= -0.5)", Leg(int(forged), 1, 1))
 
 
+@forgery("stay .* may not hold in step 0")
+def an_endless_stay_that_misses_its_first_step(forged):
+    text = WALK + f"init x = {0.6 if forged else 0.4}  task stay (x <= 0.5) within 0 steps"
+    return claim(text, Leg(0, 1, gain=-1, then=0))
+
+
+@forgery("ensure .* may not hold in step 1")
+def a_later_ensure_that_holds_only_in_init(forged):
+    text = WALK + "init x = 0  task achieve true; (achieve true ensure (x <= 0.5))"
+    return claim(text, Leg(0, 1, 0.6 if forged else 0.4), Leg(1, 1, -1))
+
+
 # Step 6: the start.
 
 HALVES = WALK + "init x in [-1, 1]  task achieve (x in [-0.55, 0.55])\n"
@@ -562,6 +624,20 @@ def an_arc_that_meets_init_twice(forged):
     text = SPIN + f"init a in [-3, 3]  task achieve (a in [{-0.1 if forged else -1.1}, 1.1]) or achieve true"
     legs = Leg(0, 1, math.pi, reference=math.pi, then=END), Leg(1, 1, gain=-1)
     return claim(text, *legs, guards=[(math.pi, 1, 0), (0, 2.15, 1)])
+
+
+@forgery("achieve .* may not hold")
+def a_piece_that_forgets_rounding(forged):
+    """In single precision, 1e6 + 0.53 is measured as 1e6 + 0.5."""
+    text = WALK + f"init x in [1e6, 1e6 + 1]  task achieve (x <= 1e6 + {0.52 if forged else 0.57}) or achieve true"
+    legs = Leg(0, 1, reference=1e6, then=END), Leg(1, 1, reference=1e6)
+    return claim(text, *legs, guards=[(1e6, 0.5, 0), (1e6, 2, 1)])
+
+
+@forgery("leave a gap")
+def arcs_that_touch_but_for_rounding(forged):
+    radius = 1 + (2**-23 if forged else 1e-5)
+    return claim(SPIN + "init a in [-1, 1]  task achieve true", Leg(0, 1), guards=[(-1, radius, 0), (1, radius, 0)])
 
 
 @forgery("passes no initial state")
