@@ -14,6 +14,7 @@ from velc.synthesis.clock import Clock
 from velc.synthesis.descent import Descent
 from velc.synthesis.design import Design
 from velc.synthesis.motion import find_motion
+from velc.synthesis.orbit import orbiting
 from velc.synthesis.package import Piece
 from velc.synthesis.plant import Plant
 from velc.synthesis.reference import Reference, Route
@@ -57,6 +58,8 @@ class Attempts:
         search_first = nonlinear and (states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric)))
         motion = self._motion(self._dynamic(self.route), BRISK) if search_first else None
         motion = motion or self._motion(geometric, BRISK)
+        if self.route.rests and not motion:
+            motion = self._motion(orbiting(self.terrain, geometric), BRISK)
         if nonlinear and not search_first:
             motion = motion or self._motion(self._dynamic(self.route), BRISK)
         if motion and _hurries_in(motion.reference):
@@ -69,7 +72,7 @@ class Attempts:
     def first_pieces(self, patient: bool = True) -> Iterator[Piece]:
         """What comes of the sketch."""
         if self.sketched:
-            yield from self._pieces(self.sketched, easings=6 if patient else 2)
+            yield from self._pieces(self.sketched, easings=6 if patient else 3)
 
     def further_pieces(self) -> Iterator[Iterator[Piece]]:
         """What comes of other seeds and tempers, one attempt at a time."""

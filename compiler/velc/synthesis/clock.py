@@ -17,6 +17,10 @@ class Clock:
     def allowing(cls, seconds: float) -> "Clock":
         return cls(time.monotonic() + seconds)
 
+    def share(self, part: float) -> "Clock":
+        """A clock that allows that part of the time left."""
+        return Clock.allowing(part * (self.deadline - time.monotonic()))
+
     def check(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from velc.proof.demands import demands_of, is_met
 from velc.synthesis.descent import FEASIBLE
 from velc.synthesis.design import PAD, Design
-from velc.synthesis.envelope import SLACK, Envelope, Widths, envelope_of
+from velc.synthesis.envelope import Envelope, Widths, envelope_of
 from velc.synthesis.package import Piece, as_stored, rounded
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
             design.round(free_time=False)
             continue
         envelope = _stored_envelope(design)
-        if envelope.shortfall < 1 and _meets_demands(design, envelope):
+        if envelope.is_confirmed and _meets_demands(design, envelope):
             return Piece(descent.plant, descent.reference.route, envelope)
         log.debug("not closed: %s, shortfall %.3g", descent, envelope.shortfall)
         if envelope.shortfall > 1.5:
@@ -51,7 +51,7 @@ def _stored_envelope(design: Design) -> Envelope:
     for done in range(MOST_SWEEPS):
         descent.clock.check()
         envelope = envelope_of(plant, descent.scales.box, reference, gain, widths, exact=True)
-        if envelope.shortfall < 1 - SLACK / 50 or (done > 3 and envelope.shortfall > 3):
+        if envelope.is_confirmed or (done > 3 and envelope.shortfall > 3):
             break
         needs = envelope.next_widths(descent.scale, lead=1.0 + 0.5 * done)
         kept = Widths(np.maximum(needs.operands, widths.operands), np.maximum(needs.monitor, widths.monitor))

@@ -27,7 +27,7 @@ class Descent:
         self.change = np.zeros_like(reference.states)
         self.inertia, self.longest = 0.0, np.maximum(reference.route.most_travel, 1.0)
         if reference.route.rests:  # An equilibrium is sought first, and a longer loop only if there is none.
-            self.longest[-1] = max(reference.travel[-1], 1)
+            self.longest[-1] = min(self.longest[-1], 2 * reference.travel[-1] if reference.travel[-1] > 3 else 1)
         self.shortest = np.ones(len(reference.travel))
         self._take(reference)
 
@@ -76,6 +76,8 @@ class Descent:
         self._adapt_trust(better)
         self.prices, self.costates, self.violation = better.prices, better.costates, better.violation
         self._take(better.reference)
+        overshoot = SIGN * (self.linear.signals[:, END_OF_SLOT, :, None] - limits) + room
+        self.defect = max(self.defect, float((overshoot / self.unit[:, END_OF_SLOT, :, None])[1:].max(initial=0)))
 
     def _adapt_trust(self, better: Improvement) -> None:
         """Halve the region when a step undoes the last one, and widen it when they agree."""

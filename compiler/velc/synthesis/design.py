@@ -108,6 +108,7 @@ class Design:
     def fit(self, rounds: int, easings: int = 0) -> bool:
         """Run rounds with free durations until the tube fits a steady reference, easing the motion when that stalls."""
         descent, before, may_ease = self.descent, np.inf, easings > 0
+        stalls: list[float] = []
         for done in range(rounds):
             self.round(free_time=True)
             if self.excess < 1 and self.steady:
@@ -118,10 +119,11 @@ class Design:
             if may_ease and (
                 stalled or (self.error_share > 0.7 and self.crowding.max() > 0.7 and descent.effort < GENTLE)
             ):
-                if not easings:
+                stalls.append(self.excess)
+                if len(stalls) > easings or (len(stalls) > 2 and 2 < stalls[-1] > 0.7 * stalls[-3]):
                     return False
                 self._ease()
-                easings, before = easings - 1, np.inf
+                before = np.inf
         return False
 
     def _ease(self) -> None:
@@ -150,7 +152,9 @@ class Design:
             wanting |= descent.strain() >= 0.5 * descent.strain().max()
         if route.rests:
             wanting[-2], wanting[-1] = wanting[-2:].any(), False
-        longer = np.minimum(reference.duration * factor + 0.5, descent.longest)
+        longer = reference.duration * factor + 0.5
+        longer[0] += descent.scales.steps_for(np.diff(np.array(descent.scales.box, float))[:, 0] / 2) - 1
+        longer = np.minimum(longer, descent.longest)
         descent.shortest = np.where(wanting, longer, descent.shortest)
         self.resample(
             np.where(wanting, np.minimum(np.ceil(longer), route.most_travel), reference.travel).astype(np.intp)

@@ -68,6 +68,14 @@ class Envelope:
         worst = np.max([1 + self.lacking.max(initial=-1), monitor, 3.0 if self.laps is None else 0.0])
         return float(np.nan_to_num(worst, nan=np.inf))
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the widths assumed hold the tube, with slack to spare."""
+        needs, assumed = self.needs, self.assumed
+        spare = 0.1 * SLACK * needs.operands.mean(-1, keepdims=True)
+        inside = (needs.operands + spare <= assumed.operands).all()
+        return bool(inside and (needs.monitor * (1 + 0.1 * SLACK) <= assumed.monitor).all() and self.laps)
+
     def next_widths(self, scale: Array, lead: float = 1.0) -> Widths:
         """Widths to assume next. Wider ranges widen the tube again, so one that grows is given `lead` times more."""
         needs, monitor = self.needs.operands, self.needs.monitor * (1 + 2 * SLACK)
@@ -114,7 +122,7 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
         steps.transition[:, 1 : 1 + plant.seen, 0] -= defects - system.is_angle * 2 * np.pi * np.round(
             defects / (2 * np.pi)
         )
-    laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant)
+    laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant, exact)
     closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
     tube = tube_of(
         system, steps, sweep(steps, start_set(system, box, reference.states[0]), closing, columns_for(plant))
@@ -148,13 +156,13 @@ def lap_of(steps: Steps, loop: int) -> Array:
     return reduce(np.matmul, steps.transition[loop:][::-1])
 
 
-def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_]) -> int | None:
+def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exact: bool) -> int | None:
     """The fewest laps after which the loop has all but forgotten where it began, if it does."""
     lap = lap_of(steps, loop)
     bound, moving = steps.bound[loop], ~is_constant
     lap, bound = lap[moving][:, moving], bound[moving]
     laps, power, stride, stride_power = 1, lap, 1, lap
-    while not (2 * np.abs(power) @ bound <= FORGOTTEN * bound).all():
+    while not (2 * np.abs(power) @ bound <= FORGOTTEN * (1 if exact else 4) * bound).all():
         if laps >= 16 * stride:
             stride, stride_power = 2 * stride, stride_power @ stride_power
         laps, power = laps + stride, power @ stride_power

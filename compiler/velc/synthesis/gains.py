@@ -8,6 +8,7 @@ from velc.controller.plan import Array
 from velc.synthesis.descent import Descent
 from velc.synthesis.envelope import Widths
 from velc.synthesis.fitting import scaled_gain
+from velc.synthesis.limits import ENDS
 from velc.synthesis.measure import Measure, measure
 from velc.synthesis.prices import allowance_of
 from velc.synthesis.refine import Cost, refined
@@ -77,8 +78,11 @@ def _weighted(descent: Descent, weights: Array) -> Gains:
 def _reweighed(weights: Array, cost: Cost, found: Measure) -> Array:
     """Add the weights that the cost asks for, evened out over each stage."""
     asked, squares = cost.at(found.radius)[1], found.radius**2
+    # A tube that has run away says little about which interval is at fault.
+    factors = np.clip(found.crowding[:, ENDS], 1, 1e3 if found.unrest < 0.3 else 1) ** 2
     for leg in found.descent.reference.legs:
         own = np.s_[leg.start : leg.stop, 0]
         asked[own] = (asked[own] + asked[own].mean(0)) / 2
         squares[own] = (squares[own] + squares[own].mean(0)) / 2
-    return np.asarray(weights + 2 * (weights * squares).sum() * asked / asked.sum() / squares)
+        factors[own] = factors[own].max(0)
+    return np.asarray(weights * factors + 2 * (weights * squares).sum() * asked / asked.sum() / squares)

@@ -20,6 +20,7 @@ from velc.synthesis.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
 ENDS = [0, 2]  # The slots that stand for the two ends of a step.
+NEIGHBOURS = 3
 SIGN = np.array([-1.0, 1.0])
 
 
@@ -102,7 +103,17 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
         units = unit[steps, END_OF_SLOT[slots[0]], first:]
-        scored = score(clause.predicate, plant, spans[..., 0].min(1), spans[..., 1].max(1), units)
+        low, high = spans[..., 0].min(1), spans[..., 1].max(1)
+        scored = score(clause.predicate, plant, low, high, units)
+        if len(slots) > 1 and scored.parts and (scored.margin < 0).any():
+            # A step that cuts a corner must go round it, not through the wall, so its neighbours have a say.
+            ends = signals[steps, :, first:]
+            cuts = score(clause.predicate, plant, ends.min(1), ends.max(1), units).margin < -1e-3
+            around = signals[
+                np.clip(steps[cuts, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(signals) - 1), :, first:
+            ]
+            low[cuts], high[cuts] = around.min((1, 2)), around.max((1, 2))
+            scored = score(clause.predicate, plant, low, high, units) if cuts.any() else scored
         for comparison, where in scored.chosen(np.ones(len(steps), bool)):
             i, limit = plant.limit_of(comparison)
             at = (steps[where, None], slots, first + i, int(comparison.upper))

@@ -97,7 +97,7 @@ class Measure:
         plant, widths, ranges = self.descent.plant, self.envelope.assumed, self.envelope.lasso.ranges
         if not plant.system.model.continuous or 2 * widths.substeps > min(MAX_SUBSTEPS, 8 * plant.stages):
             return False
-        if self.crowding.max() < 0.3 and self.prices.worth.sum() < 0.02:
+        if self.unrest > 1 or (self.crowding.max() < 0.3 and self.prices.worth.sum() < 0.02):
             return False
         spread = widths.operands[:, :-1].sum(-1) - self.envelope.steps.bow[..., : ranges.shape[2]]
         due = np.clip(1 - spread / (np.diff(ranges)[:, :-1, :, 0] + 1e-300), 0, 1).mean(1)

@@ -31,7 +31,7 @@ def find_motion(descent: Descent) -> bool:
         log.debug("motion: %s", descent)
         before, cost = cost, descent.reference.merit
         violations.append(descent.violation)
-        if descent.violation < 30 * FEASIBLE:
+        if descent.violation < (FEASIBLE if extensions else 30 * FEASIBLE):
             descent.shortest = np.ones_like(descent.shortest)
         elif len(violations) > 4:  # Haste is the usual way into a local minimum.
             descent.shortest = np.maximum(descent.shortest, 0.9 * descent.reference.duration)
@@ -40,22 +40,22 @@ def find_motion(descent: Descent) -> bool:
         elif descent.violation < FEASIBLE and descent.defect < 0.3 and abs(cost - before) < 0.01 * cost:
             return True
         if descent.violation > max(FEASIBLE, 0.8 * violations[-3]):
-            # More time that has twice brought nothing will not help.
+            # More time that has thrice brought nothing will not help.
             stalls.append(descent.violation)
-            useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-3] and not descent.reference.route.rests
-            if useless or extensions == MOST_EXTENSIONS or not (_extend(descent, extensions) or reserve):
+            useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-4]
+            if useless or extensions == MOST_EXTENSIONS or not (_extend(descent) or reserve):
                 return False
             reserve = reserve if extensions == 0 else 0.0
             extensions, violations = extensions + 1, [np.inf] * 3
     return descent.violation < FEASIBLE
 
 
-def _extend(descent: Descent, extensions: int) -> bool:
-    """Give more steps to the stages that need the hardest pushes. A loop of one stage gets them last."""
+def _extend(descent: Descent) -> bool:
+    """Give more steps to the stages that need the hardest pushes. A loop at an equilibrium stays one step long."""
     reference, route = descent.reference, descent.reference.route
     pushes = descent.strain()
     wanting = pushes >= 0.2 * pushes.max()
-    if route.rests and extensions < 4:
+    if route.rests and reference.travel[-1] <= 1:
         wanting[-2], wanting[-1] = wanting[-2:].any(), False
     travel = np.where(wanting, np.minimum(np.ceil(1.8 * reference.duration + 1), route.most_travel), reference.travel)
     if (travel <= reference.travel).all():

@@ -23,6 +23,7 @@ from velc.proof.system import System
 
 Symbol = Any
 LARGE = 1e30
+CHUNK = 256
 
 
 class Batched:
@@ -31,18 +32,23 @@ class Batched:
     def __init__(self, arguments: Sequence[Symbol], results: Sequence[Symbol]) -> None:
         self.shapes = [result.shape for result in results]
         self.function = casadi.Function("f", arguments, [casadi.densify(result.T) for result in results], {"cse": True})
+        self.buffers: dict[int, tuple[Any, Any]] = {}
 
     def __call__(self, *arguments: Array) -> list[Array]:
         count = len(arguments[0])
         given = [np.ascontiguousarray(argument, float) for argument in arguments]
         results = [np.empty((count, *shape)) for shape in self.shapes]
-        buffer, run = self.function.map(count).buffer()
-        for i, argument in enumerate(given):
-            buffer.set_arg(i, memoryview(argument.reshape(-1)))
-        for i, result in enumerate(results):
-            buffer.set_res(i, memoryview(result.reshape(-1)))
-        run()
-        return [np.nan_to_num(result, copy=False, posinf=LARGE, neginf=-LARGE) for result in results]
+        for first in range(0, count, CHUNK):
+            size = min(CHUNK, count - first)
+            if size not in self.buffers:
+                self.buffers[size] = self.function.map(size).buffer()
+            buffer, run = self.buffers[size]
+            for i, argument in enumerate(given):
+                buffer.set_arg(i, memoryview(argument[first : first + size].reshape(-1)))
+            for i, result in enumerate(results):
+                buffer.set_res(i, memoryview(result[first : first + size].reshape(-1)))
+            run()
+        return [r if np.isfinite(r.sum()) else np.nan_to_num(r, posinf=LARGE, neginf=-LARGE) for r in results]
 
 
 @frozen

@@ -1,12 +1,14 @@
 """The fewest steps that come of one motion."""
 
+import contextlib
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from velc.synthesis.clock import OutOfTime
 from velc.synthesis.closing import close
-from velc.synthesis.descent import Descent
+from velc.synthesis.descent import FEASIBLE, Descent
 from velc.synthesis.design import MOST_ROUNDS, Design
 from velc.synthesis.package import Piece
 
@@ -16,13 +18,28 @@ def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
     unhindered = design.descent.reference.duration
     if not design.fit(MOST_ROUNDS, easings):
         return
-    best = _hurried(_emboldened(design), unhindered)
+    best, clock = design.copy(), design.descent.clock
+    best.descent.clock = clock.share(0.4)  # Leave time to close what already fits.
+    with contextlib.suppress(OutOfTime):
+        best = _emboldened(best)
+        best = _hurried(best, unhindered)
+    best.descent.clock = clock
     route, whole = design.descent.reference.route, best.descent.whole_steps()
-    longer = np.ceil(1.1 * design.descent.reference.duration + 0.5)
-    closings = [(best, travel, 3, False) for travel in _roundings(best.descent)]
-    closings += [(best, whole, 6, True), (design, np.minimum(longer, design.descent.longest).astype(np.intp), 10, True)]
-    for source, travel, rounds, may_retune in closings:
-        if piece := close(source.copy(), np.minimum(travel, route.most_travel), rounds, may_retune):
+    for travel in _roundings(best.descent):
+        if piece := close(best.copy(), travel, 3, may_retune=False):
+            yield piece
+    for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
+        trial = best.copy()
+        if piece := close(trial, whole, 4, may_retune=False):
+            yield piece
+        can = whole < np.minimum(route.most_travel, np.ceil(best.descent.longest))
+        spare = np.where(can, whole - best.descent.reference.duration, np.inf)
+        if trial.descent.violation < FEASIBLE / 10 or not can.any():
+            break
+        whole = whole + (np.arange(len(whole)) == np.argmax(np.where(can, trial.descent.strain() / (spare + 0.1), -1)))
+    longer = np.minimum(np.ceil(1.1 * design.descent.reference.duration + 0.5), design.descent.longest)
+    for source, travel in ((best, whole), (design, np.minimum(longer.astype(np.intp), route.most_travel))):
+        if piece := close(source.copy(), travel, 8, may_retune=True):
             yield piece
 
 
@@ -45,7 +62,7 @@ def _emboldened(design: Design) -> Design:
 
 def _hurried(design: Design, too_short: NDArray[np.float64]) -> Design:
     """Take back the time that was added for the tube's sake, as far as it allows."""
-    for _ in range(2):
+    for _ in range(1 if design.descent.reference.route.rests else 2):
         reference, floor, trial = design.descent.reference, design.descent.shortest, design.copy()
         trial.descent.shortest = np.minimum(floor, np.sqrt(np.maximum(too_short, 1) * floor))
         held_back = reference.duration < 1.01 * floor

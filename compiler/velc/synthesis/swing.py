@@ -27,7 +27,7 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
     # One stage beyond the route, so that its last does not arrive in a way that dooms the next lap.
     stages = [*route.stages, *([] if route.loop is None else [route.stages[route.loop]])]
     safe = [terrain.safe(stage) for stage in stages]
-    commands = plant.limits.mean(1) + authority * np.diff(plant.limits)[:, 0] / 2 * _directions(plant.inputs, random)
+    commands = plant.limits.mean(1) + authority * np.diff(plant.limits)[:, 0] / 2 * directions(plant.inputs, random)
     start, side = terrain.scales.start[: plant.states], terrain.scales.size / cells
     unit = terrain.units(start + terrain.scales.size * random.standard_normal((64, plant.states)))
     mixer, visited = random.integers(1, 1 << 40, plant.states + 1), np.zeros(TABLE, bool)
@@ -74,7 +74,7 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
     return None
 
 
-def _directions(inputs: int, random: np.random.Generator) -> Array:
+def directions(inputs: int, random: np.random.Generator) -> Array:
     if inputs <= 2:
         return np.array(list(product((-1.0, 0.0, 1.0), repeat=inputs)))
     return np.vstack([np.zeros(inputs), np.eye(inputs), -np.eye(inputs), random.choice([-1.0, 1.0], (8, inputs))])
