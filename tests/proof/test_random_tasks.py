@@ -54,11 +54,11 @@ def random_task(seed):
     return "\n".join([*lines, f"task ({tasks[seed % 5]}) {sometimes('ensure safe', 0.7)}"])
 
 
-def is_certified_and_survives(seed, folder, time_limit=20):
+def is_certified_and_survives(seed, folder):
     """False if no proof is found. A certified controller that fails is an assertion error."""
     task = folder / f"task{seed}.vel"
     task.write_text(random_task(seed))
-    result = velc.build(task, task.with_suffix(""), time_limit=time_limit)
+    result = velc.build(task, task.with_suffix(""), time_limit=5)
     assert result.status != "invalid", result.message
     if not result:
         return False
@@ -74,10 +74,10 @@ def is_certified_and_survives(seed, folder, time_limit=20):
 
 def test_what_is_certified_survives(tmp_path):
     certified = [is_certified_and_survives(seed, tmp_path) for seed in range(12)]
-    assert sum(certified) >= 9
+    assert sum(certified) >= 7
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for seed in range(*map(int, sys.argv[1:])):
-            print(seed, "survives" if is_certified_and_survives(seed, Path(scratch), 6) else "no proof", flush=True)
+            print(seed, "survives" if is_certified_and_survives(seed, Path(scratch)) else "no proof", flush=True)

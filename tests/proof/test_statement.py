@@ -53,6 +53,12 @@ def test_pieces_that_do_different_things_are_listed_as_alternatives():
     assert "at DONE the last command still counts as acting, and nothing is proved after that" in proof.assumed
 
 
+def test_an_unrolled_loop_does_not_lengthen_the_statement():
+    legs = [Leg(0, 1, gain=-1)] * 49 + [Leg(0, 1, gain=-1, then=0)]
+    proof = claim(WALK + "init x = 0  task repeat (achieve (x <= 1))", *legs).verify()
+    assert (proof.cycle_steps, proof.proved[0]) == (50, "every run does for ever: `achieve (x <= 1)`")
+
+
 @pytest.mark.parametrize(
     ("of_x", "of_v", "task", "tracked"),
     [

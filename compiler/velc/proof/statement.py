@@ -25,7 +25,7 @@ def statement_of(controller: Controller, system: System, graph: Graph) -> Proof:
 
 def _proved(controller: Controller, system: System, graph: Graph) -> Iterator[str]:
     def listed(segments: list[int]) -> str:
-        stages = [controller.segments[i].stage for i in segments]
+        stages = dict.fromkeys(controller.segments[i].stage for i in segments)  # Each once, or unrolling has no limit.
         return ", then ".join(f"`{graph.stages[stage].goal.text}`" for stage in stages if stage is not None)
 
     def plan(once: list[int], for_ever: list[int]) -> str:

@@ -11,8 +11,8 @@ from velc.proof.lasso import Lasso
 from velc.proof.rejection import require
 from velc.proof.system import System
 
-MOST_NUMBERS = 200_000_000
-MOST_WORK = 10**13
+MOST_NUMBERS = 150_000_000
+MOST_WORK = 3 * 10**12
 
 
 def confirm_plan(controller: Controller, graph: Graph) -> None:
@@ -61,7 +61,8 @@ def cost_of(certificate: Certificate, system: System) -> tuple[int, int]:
     terms = sum(1 + len(node.operands) for node in system.nodes)
     products = (parts * maps + swept * watched * generators) * size
     entries = (form + 10 * steps * parts) * terms + parts * maps + swept * watched * generators // 10
-    calls = swept + 4 * terms + len(controller.segments) * (len(system.comparisons) + NESTING.most // 4)
+    legs = max(len(part) for branch in controller.start for part in controller.lasso(branch.segment))
+    calls = swept + 4 * terms + legs * (len(system.comparisons) + NESTING.most // 4)
     return numbers, len(controller.start) * (products + 200 * entries + 500_000 * calls)
 
 
