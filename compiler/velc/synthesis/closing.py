@@ -32,13 +32,13 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
             return Piece(descent.plant, descent.reference.route, envelope)
         log.debug("not closed: %s, shortfall %.3g", descent, envelope.shortfall)
         if envelope.shortfall > 1.5:
-            design.widths = Widths(0 * design.widths.operands, design.widths.monitor)
+            design.widths = design.widths.emptied()
             if not may_retune:
                 return None
             design.round(free_time=False, greedy=True)
         else:
-            design.needed, design.widths = envelope.room(descent.plant), envelope.next_widths(descent.scale, lead=0.0)
-            design.grant(PAD * 1.3**done, by_degrees=False)
+            design.needed, design.widths = envelope.room(descent.plant), envelope.next_widths(lead=0.0)
+            design.grant(PAD * 1.7**done, by_degrees=False)
             design.settle(free_time=False)
     return None
 
@@ -53,9 +53,9 @@ def _stored_envelope(design: Design) -> Envelope:
         envelope = envelope_of(plant, descent.scales.box, reference, gain, widths, exact=True)
         if envelope.is_confirmed or (done > 3 and envelope.shortfall > 3):
             break
-        needs = envelope.next_widths(descent.scale, lead=1.0 + 0.5 * done)
+        needs = envelope.next_widths(lead=0.5)
         kept = Widths(np.maximum(needs.operands, widths.operands), np.maximum(needs.monitor, widths.monitor))
-        widths = kept if done else needs
+        widths = kept if done > 2 else needs
     return envelope
 
 

@@ -8,7 +8,7 @@ from velc.controller.plan import Array
 from velc.synthesis.clock import Clock
 from velc.synthesis.improve import Aim, Improvement, improve
 from velc.synthesis.limits import END_OF_SLOT, SIGN, by_end, limits_of
-from velc.synthesis.plant import Linearisation, Plant
+from velc.synthesis.plant import Linearisation, Plant, terms_of
 from velc.synthesis.reference import Reference
 from velc.synthesis.scales import Scales, units_of
 
@@ -49,7 +49,7 @@ class Descent:
         unit = self.unit[:, END_OF_SLOT, :, None]
         return np.clip(room, -unit, 2 * unit)
 
-    def step(self, limits: Array, room: Array, ceiling: Array | None, slack: float = 10.0) -> None:
+    def step(self, limits: Array, room: Array, ceiling: Array | None, slack: float = 100.0) -> None:
         """Improve the reference once, keeping `room` from the `limits` as far as they allow.
 
         Durations may change, up to `ceiling`, unless that is None.
@@ -58,7 +58,8 @@ class Descent:
         free_time = ceiling is not None
         room, width = self._bounded(room), np.maximum(np.diff(limits), 0)
         room = room * np.minimum(1, FULLEST * width / np.maximum(room.sum(-1, keepdims=True), 1e-300))
-        curvature = self.plant.curvature(self.reference.points, self.costates, by_end((self.prices * SIGN).sum(-1)))
+        pulls = by_end((self.prices * SIGN).sum(-1))
+        curvature = self.plant.curvature(self.reference.points, self.costates, pulls) + self._kinks(pulls)
         aim = Aim(
             self.scale,
             self.unit,
@@ -78,6 +79,22 @@ class Descent:
         self._take(better.reference)
         overshoot = SIGN * (self.linear.signals[:, END_OF_SLOT, :, None] - limits) + room
         self.defect = max(self.defect, float((overshoot / self.unit[:, END_OF_SLOT, :, None])[1:].max(initial=0)))
+
+    def _kinks(self, pulls: Array) -> Array | float:
+        """The curvature of parabolas that touch each compared ramp and its mirror image, so no step leaps a kink."""
+        first, quantities, linear = self.plant.first_quantity, self.plant.system.quantities, self.linear
+        curvature: Array | float = 0.0
+        for node, i in quantities.items():
+            for weight, term in terms_of(node):
+                if term.op == "ramp":
+                    j = first + quantities[term.operands[0]]
+                    size = np.abs(pulls[..., first + i] * float(weight)) / (
+                        np.abs(linear.signals[..., j]) + 0.01 * self.unit[..., j]
+                    )
+                    curvature = curvature + np.einsum(
+                        "te,tei,tej->tij", size / 2, linear.slopes[:, :, j], linear.slopes[:, :, j]
+                    )
+        return curvature
 
     def _adapt_trust(self, better: Improvement) -> None:
         """Halve the region when a step undoes the last one, and widen it when they agree."""

@@ -32,7 +32,7 @@ class Design:
         self.descent, descent.inertia = descent, INERTIA
         self.granted = self.needed = reserve_for(descent, RESERVE)  # The room left for the tube, and what it took.
         self.prices, self.gains = Prices.none_for(descent), plain_gains(descent, descent.limits(self.granted))
-        self.widths = narrowest(descent.plant, descent.reference, max(substeps, descent.plant.stages), descent.scale)
+        self.widths = narrowest(descent.plant, len(self.granted), max(substeps, descent.plant.stages))
         self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.
         self.excess = np.inf  # How far the last round was from fitting; below 1 if it did.
         self.steady = False  # Whether the last round granted all that was needed, and hardly changed the durations.
@@ -56,6 +56,7 @@ class Design:
         found = measure(descent, descent.limits(self.needed), self.prices, self.gains.table, self.widths, None)
         self.error_share, self.start_shares = float(found.rough_blame.operands.sum()), found.rough_blame.start
         cramped = found.crowding.max() > 0.9 or descent.violation > FEASIBLE or found.unrest > 0.05
+        cramped |= self.error_share > 0.6
         too_wild = free_time and found.unrest > 2 and descent.effort < GENTLE and found.envelope.laps is not None
         if (greedy or cramped) and not too_wild:
             self.prices = self.prices.stricter(found.crowding)
@@ -63,7 +64,9 @@ class Design:
         self.needed, self.widths, self.crowding = found.room, found.widths, found.crowding.max((1, 2))
         radius, unrest, merit, self.steady = found.radius, found.unrest, descent.reference.merit, False
         if self.crowding.max() < HOPELESS:
-            granted_all = self.grant(PAD, by_degrees=free_time)
+            extent = found.envelope.tube.extent[:, 1 : 1 + descent.plant.states].max(0)
+            descent.scales = evolve(descent.scales, size=np.maximum(descent.scales.size, 2 * extent))
+            granted_all = self.grant(PAD, by_degrees=free_time and self.crowding.max() > 1)
             radius = radius[self.settle(free_time)]
             self.prices = self.prices.after(descent, radius)
             self.steady = granted_all and abs(descent.reference.merit - merit) < 0.03 * merit
@@ -115,7 +118,7 @@ class Design:
                 return True
             if may_ease and done:  # Gains that were fitted to one duration do badly on a much shorter one.
                 descent.shortest = np.maximum(descent.shortest, 0.93 * descent.reference.duration)
-            stalled, before = self.excess > 1 and self.excess - 0.9 > 0.6 * (before - 0.9), self.excess
+            stalled, before = min(self.excess, before) > 1 and self.excess - 0.9 > 0.6 * (before - 0.9), self.excess
             if may_ease and (
                 stalled or (self.error_share > 0.7 and self.crowding.max() > 0.7 and descent.effort < GENTLE)
             ):
@@ -140,7 +143,7 @@ class Design:
             self.settle(free_time=True)
         if gentler:
             descent.inertia, self.gains = INERTIA, plain_gains(descent, descent.limits(self.needed))
-            self.widths = evolve(self.widths, operands=0 * self.widths.operands)
+            self.widths = self.widths.emptied()
         log.debug("eased: %s, effort %g", descent, descent.effort)
 
     def _lengthen(self, factor: float) -> None:

@@ -21,6 +21,7 @@ from velc.synthesis.plant import LARGE, Plant
 from velc.synthesis.reference import Reference
 
 SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
+NOTHING = 1e-30
 MOST_LOOP_STEPS = 20_000
 FORGOTTEN = 0.005  # The share of the monitor's box that closing the loop may add.
 
@@ -35,6 +36,14 @@ class Widths:
     @property
     def substeps(self) -> int:
         return int(self.operands.shape[1]) - 1
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.monitor.max() <= NOTHING)
+
+    def emptied(self) -> "Widths":
+        """Widths from which to begin again, since ones that are too great sustain themselves."""
+        return Widths(0 * self.operands, np.full_like(self.monitor, NOTHING))
 
     def finer(self) -> "Widths":
         """For twice as many sub-steps."""
@@ -76,12 +85,12 @@ class Envelope:
         inside = (needs.operands + spare <= assumed.operands).all()
         return bool(inside and (needs.monitor * (1 + 0.1 * SLACK) <= assumed.monitor).all() and self.laps)
 
-    def next_widths(self, scale: Array, lead: float = 1.0) -> Widths:
+    def next_widths(self, lead: float = 1.0) -> Widths:
         """Widths to assume next. Wider ranges widen the tube again, so one that grows is given `lead` times more."""
         needs, monitor = self.needs.operands, self.needs.monitor * (1 + 2 * SLACK)
         growth = np.clip(needs - self.assumed.operands, 0, 0.2 * needs.mean(-1, keepdims=True))
         operands = needs + lead * growth + SLACK * needs.mean(-1, keepdims=True)
-        return Widths(np.fmin(operands, LARGE), np.fmin(monitor, 100 * scale[: monitor.shape[1]]))
+        return Widths(np.fmin(operands, LARGE), np.fmin(monitor, LARGE))
 
     def room(self, plant: Plant) -> Array:
         """How far the tube reaches below and above each signal, in the slots of `limits`."""
@@ -100,10 +109,9 @@ def columns_for(plant: Plant) -> int:
     return min(480 + 16 * plant.seen, MAX_COLUMNS)
 
 
-def narrowest(plant: Plant, reference: Reference, substeps: int, scale: Array) -> Widths:
-    """Widths from which to iterate upward."""
-    operands = np.zeros((len(reference), substeps + 1, len(plant.system.operands), 2))
-    return Widths(operands, np.tile(1e-6 * scale[: plant.seen], (len(reference) + 1, 1)))
+def narrowest(plant: Plant, steps: int, substeps: int) -> Widths:
+    operands = np.zeros((steps, substeps + 1, len(plant.system.operands), 2))
+    return Widths(operands, np.zeros((steps + 1, plant.seen))).emptied()
 
 
 def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, exact: bool) -> Envelope:
@@ -162,10 +170,12 @@ def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exa
     bound, moving = steps.bound[loop], ~is_constant
     lap, bound = lap[moving][:, moving], bound[moving]
     laps, power, stride, stride_power = 1, lap, 1, lap
-    while not (2 * np.abs(power) @ bound <= FORGOTTEN * (1 if exact else 4) * bound).all():
+    steps_in_lap = len(steps.transition) - loop
+    # A long loop is closed more roughly until it is exact, for speed.
+    while not (2 * np.abs(power) @ bound <= FORGOTTEN * (1 if exact or laps * steps_in_lap < 200 else 4) * bound).all():
         if laps >= 16 * stride:
             stride, stride_power = 2 * stride, stride_power @ stride_power
         laps, power = laps + stride, power @ stride_power
-        if laps * (len(steps.transition) - loop) > MOST_LOOP_STEPS:
+        if laps * steps_in_lap > MOST_LOOP_STEPS:
             return None
     return laps

@@ -82,7 +82,7 @@ def _last_envelope(design: Design) -> Envelope:
         if descent.defect < FEASIBLE / 10:
             break
     reference, widths = as_stored(descent.plant, descent.reference), design.widths
-    for _ in range(3):
+    for _ in range(4):
         envelope = envelope_of(descent.plant, descent.scales.box, reference, design.gains.table, widths, exact=False)
-        widths = envelope.next_widths(descent.scale, lead=0.0)
+        widths = envelope.next_widths(lead=0.0)
     return envelope

@@ -47,7 +47,7 @@ def bettered(gains: Gains, found: Measure) -> tuple[Gains, Measure]:
 
     if found.crowding.max() > FAR and gains.may_reweigh:
         trial = _weighted(descent, _reweighed(gains.weights, cost, found))
-        result, ratio = tried(trial, Widths(0 * found.widths.operands, found.widths.monitor))
+        result, ratio = tried(trial, found.widths.emptied())
         if ratio < 1:
             return evolve(trial, may_reweigh=ratio < 0.7), result
     slowest = gains.slowest or max(found.model.decay() ** 0.6, 0.3)

@@ -4,6 +4,8 @@ Limits and the room for a tube stand in three slots for each step: at its start;
 happens during a `der` step; and at its end, with room for that instant alone.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ from velc.synthesis.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
 ENDS = [0, 2]  # The slots that stand for the two ends of a step.
-NEIGHBOURS = 3
+Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only if no other is near.
 SIGN = np.array([-1.0, 1.0])
 
 
@@ -47,14 +49,17 @@ class Scored:
         return [choice for i in np.unique(best[wanted]) for choice in self.parts[i].chosen(wanted & (best == i))]
 
 
-def score(predicate: Predicate, plant: Plant, low: Array, high: Array, unit: Array) -> Scored:
+def score(
+    predicate: Predicate, plant: Plant, low: Array, high: Array, unit: Array, shunned: Shunned | None = None
+) -> Scored:
     """Margins, in `unit`s, when the gauged quantities span [low, high]. All three have shape (batch, quantities)."""
     if isinstance(predicate, Comparison):
         if settles(predicate, plant.system.spans[predicate.quantity]):
             return Scored(AllOf(()), np.full(len(low), np.inf))
         i, limit = plant.limit_of(predicate)
-        return Scored(predicate, (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i])
-    parts = tuple(score(part, plant, low, high, unit) for part in predicate.parts)
+        margin = (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i]
+        return Scored(predicate, margin if shunned is None else margin - 0.1 * shunned(i, limit))
+    parts = tuple(score(part, plant, low, high, unit, shunned) for part in predicate.parts)
     margins = np.reshape([part.margin for part in parts], (len(parts), len(low)))
     margin = margins.min(0, initial=np.inf) if isinstance(predicate, AllOf) else margins.max(0, initial=-np.inf)
     return Scored(predicate, margin, parts)
@@ -106,19 +111,26 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
         low, high = spans[..., 0].min(1), spans[..., 1].max(1)
         scored = score(clause.predicate, plant, low, high, units)
         if len(slots) > 1 and scored.parts and (scored.margin < 0).any():
-            # A step that cuts a corner must go round it, not through the wall, so its neighbours have a say.
             ends = signals[steps, :, first:]
             cuts = score(clause.predicate, plant, ends.min(1), ends.max(1), units).margin < -1e-3
-            around = signals[
-                np.clip(steps[cuts, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(signals) - 1), :, first:
-            ]
-            low[cuts], high[cuts] = around.min((1, 2)), around.max((1, 2))
-            scored = score(clause.predicate, plant, low, high, units) if cuts.any() else scored
+            if cuts.any():
+                scored = score(clause.predicate, plant, low, high, units, _crossed(signals[..., first:], steps, cuts))
         for comparison, where in scored.chosen(np.ones(len(steps), bool)):
             i, limit = plant.limit_of(comparison)
             at = (steps[where, None], slots, first + i, int(comparison.upper))
             limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], limit)
     return limits
+
+
+def _crossed(values: Array, steps: NDArray[np.intp], cuts: NDArray[np.bool_]) -> Shunned:
+    """A step that cuts through a wall must go round it, and not back to a face that the reference passes through."""
+    clear = np.concatenate([[-1], np.setdiff1d(np.arange(len(values)), steps[cuts]), [len(values)]])
+    position = np.searchsorted(clear, steps)
+    before, after = (
+        values[np.maximum(clear[position - 1] - 1, 0), 0],
+        values[np.minimum(clear[position] + 1, len(values) - 1), 1],
+    )
+    return lambda i, limit: cuts & ((before[:, i] < limit) != (after[:, i] < limit))
 
 
 def capacity_of(plant: Plant, limits: Array) -> Array:

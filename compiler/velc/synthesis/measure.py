@@ -57,7 +57,12 @@ class Measure:
         own = np.minimum(self.radius[:, 0, plant.first_quantity :][:, : ranges.shape[1]] / ranges, 1)
         for _ in range(3 if plant.system.errors else 1):  # An operand's price counts the later ones that it widens.
             worths = self.prices.cost(self.descent, self.limits, self.radius, errors).at(self.radius)[1]
-            blame = blame_for(self.descent, self.envelope, self.model, Slope(self.model, worths))
+            # Errors can run away where no limit is near, so every quantity counts as well.
+            evenly = np.zeros_like(worths)
+            evenly[:, 0, plant.first_quantity :] = (
+                0.5 * worths.sum() / max(evenly[:, 0, plant.first_quantity :].size, 1)
+            )
+            blame = blame_for(self.descent, self.envelope, self.model, Slope(self.model, worths + evenly))
             errors = worths.sum() * blame.operands * own
         assert errors is not None
         return blame, errors
@@ -87,10 +92,12 @@ class Measure:
 
     @property
     def widths(self) -> Widths:
-        """Widths for the next sweep. Ranges that are too wide sustain themselves, so those start again from nothing."""
-        widths = self.envelope.next_widths(self.descent.scale)
-        astray = self.crowding.max() > 3 or self.unrest > 0.3
-        return Widths(0 * widths.operands, widths.monitor) if astray else widths
+        """Widths for the next sweep."""
+        return self.envelope.assumed.emptied() if self.is_astray else self.envelope.next_widths()
+
+    @property
+    def is_astray(self) -> bool:
+        return bool(self.crowding.max() > 3 or self.unrest > 0.3)
 
     def is_coarse(self) -> bool:
         """Whether the tube matters, and much of it is due to motion within a sub-step."""
@@ -113,11 +120,14 @@ def measure(
         descent.clock.check()
         return envelope_of(descent.plant, descent.scales.box, descent.reference, gain, widths, exact=False)
 
-    if not widths.operands.any() and (descent.plant.system.operands or descent.plant.system.model.continuous):
-        widths = sweep(widths).next_widths(descent.scale, lead=0.0)
+    if widths.is_empty:
+        least = Widths(
+            widths.operands, np.broadcast_to(1e-6 * descent.scale[: descent.plant.seen], widths.monitor.shape)
+        )
+        widths = sweep(least).next_widths(lead=0.0)
     for _ in range(MOST_SWEEPS):
         found = Measure(descent, limits, prices, sweep(widths), earlier)
-        widths = found.envelope.next_widths(descent.scale)
+        widths = found.envelope.next_widths()
         if found.is_coarse():
             widths, earlier = widths.finer(), None
         elif found.unrest > SETTLED and found.crowding.max() < 2:

@@ -24,10 +24,10 @@ def reserve_for(descent: Descent, share: float) -> Array:
 def find_motion(descent: Descent) -> bool:
     """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
     reserve, extensions, violations, cost = RESERVE, 0, [np.inf] * 3, np.inf
-    stalls = []
+    stalls, ceiling = [], 4 * descent.reference.duration + 20
     for _ in range(MOST_ROUNDS):
         room = reserve_for(descent, reserve)
-        descent.step(descent.limits(room), room, descent.longest)
+        descent.step(descent.limits(room), room, ceiling)
         log.debug("motion: %s", descent)
         before, cost = cost, descent.reference.merit
         violations.append(descent.violation)
@@ -45,6 +45,7 @@ def find_motion(descent: Descent) -> bool:
             useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-4]
             if useless or extensions == MOST_EXTENSIONS or not (_extend(descent) or reserve):
                 return False
+            ceiling = np.maximum(ceiling, 1.5 * descent.reference.duration)
             reserve = reserve if extensions == 0 else 0.0
             extensions, violations = extensions + 1, [np.inf] * 3
     return descent.violation < FEASIBLE

@@ -17,7 +17,7 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.language.expression import Expr, evaluate, names_in
 from velc.language.floating import Floating
-from velc.language.number import ONE
+from velc.language.number import ONE, Number
 from velc.language.predicate import Comparison
 from velc.proof.system import System
 
@@ -71,9 +71,13 @@ class Linearisation:
     slopes: Array  # (steps, 2, signals, point)
 
 
+def terms_of(node: Expr) -> list[tuple[Number, Expr]]:
+    return list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]
+
+
 def squares_of(node: Expr) -> list[tuple[float, Expr]]:
     """The weight and the base of each term, if `node` is a sum of squares; else nothing."""
-    terms = list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]
+    terms = terms_of(node)
     if all(weight.low > 0 and term.op == "power" and term.constant == ONE + ONE for weight, term in terms):
         return [(float(weight), term.operands[0]) for weight, term in terms]
     return []

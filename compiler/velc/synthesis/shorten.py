@@ -70,7 +70,7 @@ def _hurried(design: Design, too_short: NDArray[np.float64]) -> Design:
         if gain < max(0.04 * reference.merit, 0.5 * reference.weights.max()):
             break
         trial.settle(free_time=True)
-        if trial.fit(3) and trial.descent.reference.merit < reference.merit:
+        if trial.fit(4) and trial.descent.reference.merit < reference.merit:
             design = trial
         else:
             too_short = np.where(held_back, trial.descent.shortest, too_short)
