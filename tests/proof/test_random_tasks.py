@@ -73,8 +73,8 @@ def is_certified_and_survives(seed, folder):
 
 
 def test_what_is_certified_survives(tmp_path):
-    certified = [is_certified_and_survives(seed, tmp_path) for seed in range(12)]
-    assert sum(certified) >= 7
+    certified = [is_certified_and_survives(seed, tmp_path) for seed in range(30)]
+    assert sum(certified) >= 22
 
 
 if __name__ == "__main__":
