@@ -1,13 +1,12 @@
 """From a task file to a bundle on disk."""
 
-import math
 import os
 from pathlib import Path
 
 from velc.bundle.checking import accept, verdict
-from velc.bundle.folder import CERTIFICATE, SOURCE, Files
+from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files
 from velc.bundle.output import Occupied, claim, replace_folder
-from velc.bundle.results import Certified, Failed, Invalid, Result
+from velc.bundle.results import Failed, Invalid, Result, unless_positive
 from velc.controller.certificate import Certificate
 from velc.controller.document import Document, write_document
 from velc.controller.plan import FLOAT_TYPES, Precision
@@ -17,22 +16,24 @@ from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
 from velc.proof import interface_of
 
+TIME_LIMIT = 50.0
+
 
 def build(
     task: str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,
     *,
     precision: Precision = "single",
-    time_limit: float = 50.0,
+    time_limit: float = TIME_LIMIT,
 ) -> Result:
-    """Builds the task into the folder `out`, by default build/NAME. Nothing is written unless it is certified.
+    """Builds the task into the folder `out`, by default build/NAME. No bundle is written unless it is certified.
 
     `time_limit` is the search's budget, in seconds.
     """
     if precision not in FLOAT_TYPES:
         return Invalid(f"error: the precision must be `single` or `double`, not {precision!r}")
-    if not 0 < time_limit < math.inf:
-        return Invalid(f"error: the time limit must be a positive number of seconds, not {time_limit}")
+    if (refusal := unless_positive("the time limit", time_limit)) is not None:
+        return refusal
     name = bundle_name(Path(task).stem)
     folder = Path("build", name) if out is None else Path(out)
     try:
@@ -51,19 +52,25 @@ def _build(task: Path, name: str, folder: Path, precision: Precision, time_limit
     paths = {CERTIFICATE, *code_names(name), *(SOURCE + path for path in program.files)}
     claim(folder, task, paths)
 
-    from velc.synthesis import NoProof, synthesise  # only a build pays for loading the optimiser
+    # Only a build pays for loading the optimiser and the report.
+    from velc.bundle.miss import forget_miss, write_miss
+    from velc.report import proof_page, scene_of
+    from velc.synthesis import NoProof, synthesise
 
     try:
         certificate = synthesise(program.model, precision, time_limit)
     except NoProof as error:
-        return Failed(str(error))
+        return Failed(str(error), write_miss(folder, name, program, error.nearest, str(error)))
     except Malformed as error:
         return Failed(f"error: the controller that was found does not fit in a certificate\n  {error}")
     files = pack(name, program, certificate)
-    result = verdict("the checker rejected the controller that was found", lambda: accept(folder, files))
-    if isinstance(result, Certified):
-        replace_folder(claim(folder, task, paths), files)  # the folder may have changed during the search
-    return result
+    accepted = verdict("the checker rejected the controller that was found", lambda: accept(files))
+    if isinstance(accepted, Failed):
+        return accepted
+    report = proof_page(name, program, scene_of(accepted.model, accepted.document.certificate), accepted.proof)
+    replace_folder(claim(folder, task, paths), {**files, REPORT: report})  # the folder may have changed meanwhile
+    forget_miss(folder)
+    return accepted.at(folder)
 
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:

@@ -3,6 +3,9 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+from attrs import frozen
 
 from velc.bundle.folder import CERTIFICATE, SOURCE, Files, Unfit, check_sizes, read_files
 from velc.bundle.output import replace_file
@@ -11,11 +14,26 @@ from velc.controller.document import Document, read_document
 from velc.controller.wellformed import Malformed
 from velc.emit import code_files
 from velc.emit.names import bundle_name
-from velc.language import Program, TaskError, read_sources, read_task
+from velc.language import Model, Program, TaskError, read_sources, read_task
 from velc.proof import Proof, Rejected, verify
 
 # A compiler or a loader could pick up a file of one of these kinds in place of the proved one.
 _CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".gch", ".pch", ".onnx")
+
+Value = TypeVar("Value")
+
+
+@frozen
+class Accepted:
+    """What the checker read from the files, and what it proved of them."""
+
+    document: Document
+    model: Model
+    proof: Proof
+
+    def at(self, folder: Path) -> Certified:
+        proof, name = self.proof, self.document.name
+        return Certified(folder, name, proof.prefix_steps, proof.cycle_steps, proof.proved, proof.assumed)
 
 
 def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | None = None) -> Result:
@@ -25,7 +43,7 @@ def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | N
         program = None if against is None else read_task(Path(against))
     except TaskError as error:
         return Invalid(str(error), error.place)
-    return verdict(f"{folder} is rejected", lambda: accept(folder, read_files(folder), program))
+    return verdict(f"{folder} is rejected", lambda: accept(read_files(folder), program).at(folder))
 
 
 def emit(bundle: str | os.PathLike[str]) -> Result:
@@ -34,29 +52,28 @@ def emit(bundle: str | os.PathLike[str]) -> Result:
 
     def rewrite() -> Certified:
         files = read_files(folder)
-        document = _document(files)
-        proof = _prove(files, document)
-        code = code_files(document.name, document.certificate.controller)
+        accepted = _prove(files)
+        code = code_files(accepted.document.name, accepted.document.certificate.controller)
         _compare_code({**files, **code}, code)
         for path, content in code.items():
             replace_file(folder / path, content)
-        return _certified(folder, document, proof)
+        return accepted.at(folder)
 
     return verdict(f"cannot emit {folder}", rewrite)
 
 
-def accept(folder: Path, files: Files, against: Program | None = None) -> Certified:
+def accept(files: Files, against: Program | None = None) -> Accepted:
     """The whole check. It returns only if every pass does."""
     check_sizes({path: len(content) for path, content in files.items()})
-    document = _document(files)
-    proof = _prove(files, document)
+    accepted = _prove(files)
+    document = accepted.document
     _compare_code(files, code_files(document.name, document.certificate.controller))
     if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
-        proof = _prove_another(against, document)
-    return _certified(folder, document, proof)
+        return Accepted(document, against.model, _prove_another(against, document))
+    return accepted
 
 
-def verdict(heading: str, passes: Callable[[], Certified]) -> Certified | Failed:
+def verdict(heading: str, passes: Callable[[], Value]) -> Value | Failed:
     """Any exception is a rejection."""
     try:
         return passes()
@@ -89,8 +106,10 @@ def _sources(files: Files, document: Document) -> Files:
     return {path: files[SOURCE + path] for path in document.sources}
 
 
-def _prove(files: Files, document: Document) -> Proof:
-    return verify(read_sources(_sources(files, document), document.entry), document.certificate)
+def _prove(files: Files) -> Accepted:
+    document = _document(files)
+    model = read_sources(_sources(files, document), document.entry)
+    return Accepted(document, model, verify(model, document.certificate))
 
 
 def _prove_another(program: Program, document: Document) -> Proof:
@@ -109,7 +128,3 @@ def _compare_code(files: Files, code: Files) -> None:
     for path in files:
         if path not in code and path.lower().endswith(_CODE_SUFFIXES):
             raise Unfit(f"{path!r} is code that the proof does not cover; move it out of the bundle")
-
-
-def _certified(folder: Path, document: Document, proof: Proof) -> Certified:
-    return Certified(folder, document.name, proof.prefix_steps, proof.cycle_steps, proof.proved, proof.assumed)

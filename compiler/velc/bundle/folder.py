@@ -42,8 +42,8 @@ def list_files(folder: Path) -> dict[str, int]:
 
 
 def read_files(folder: Path) -> Files:
-    """Every file, read once, so that all passes see the same bytes."""
-    sizes = list_files(folder)
+    """Every file but the report, read once, so that all passes see the same bytes."""
+    sizes = {path: size for path, size in list_files(folder).items() if path != REPORT}
     check_sizes(sizes)
     return {path: read_start(folder / path, size) for path, size in sizes.items()}
 

@@ -1,4 +1,4 @@
-"""Writes a bundle whole or not at all, and over nothing but an older bundle."""
+"""Writes a bundle or a file whole or not at all, and over nothing that the user would lose."""
 
 import os
 from collections.abc import Set
@@ -14,7 +14,7 @@ from velc.emit.c import BANNER
 
 
 class Occupied(ValueError):
-    """A bundle may not be written to this folder. `str()` is the reason."""
+    """Nothing may be written there. `str()` is the reason."""
 
 
 def claim(folder: Path, task: Path, paths: Set[str]) -> Path:
@@ -39,6 +39,19 @@ def claim(folder: Path, task: Path, paths: Set[str]) -> Path:
     if foreign:
         others = f" and {len(foreign) - 1} more" if len(foreign) > 1 else ""
         raise Occupied(f"it holds files that are not a bundle's: {foreign[0]!r}{others}")
+    return target
+
+
+def claim_file(path: Path, replace: bool) -> Path:
+    """Where `path` leads, links followed, if a file may be written there. One that exists needs `replace`."""
+    target = Path(os.path.realpath(path))
+    for parent in target.parents:
+        if (parent / CERTIFICATE).is_file() and (parent / SOURCE).is_dir():
+            raise Occupied(f"it is inside the bundle {parent}, which the next build would refuse to replace")
+    if os.path.lexists(target) and not target.is_file():
+        raise Occupied("it is not a plain file")
+    if target.exists() and not replace:
+        raise Occupied("it exists; choose another name, or pass --force to replace it")
     return target
 
 
@@ -72,6 +85,7 @@ def replace_folder(target: Path, files: Files) -> None:
 
 
 def replace_file(target: Path, content: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".velc-", dir=target.parent) as scratch:
         new = Path(scratch, target.name)
         new.write_bytes(content)

@@ -1,5 +1,6 @@
 """What `build`, `check` and `emit` answer. Only `Certified` is true in a condition."""
 
+import math
 from pathlib import Path
 from typing import Literal
 
@@ -23,10 +24,11 @@ class Certified:
 
 @frozen
 class Failed:
-    """No proof was found, or the bundle was rejected."""
+    """No proof was found, or the bundle was rejected. `report` is the page of the nearest miss, if one was written."""
 
     status: Literal["failed"] = field(default="failed", init=False)
     message: str
+    report: Path | None = None
 
     def __bool__(self) -> bool:
         return False
@@ -45,3 +47,7 @@ class Invalid:
 
 
 Result = Certified | Failed | Invalid
+
+
+def unless_positive(what: str, value: float) -> Invalid | None:
+    return None if 0 < value < math.inf else Invalid(f"error: {what} must be a positive number, not {value}")

@@ -1,52 +1,68 @@
 """The commands. Each imports the compiler only when it runs, and returns its result for printing."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from velc.cli.options import (
+    PATH,
+    bundle_argument,
+    force_option,
+    json_option,
+    only_option,
+    precision_option,
+    task_argument,
+)
+from velc.cli.progress import progress
+
 if TYPE_CHECKING:
-    from velc.bundle import Result
     from velc.controller.plan import Precision
-
-_PATH = click.Path(path_type=Path, readable=False)
-_json_option = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object on stdout.")
+    from velc.trial.running import Output
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="velc", message="velc %(version)s")
-@_json_option
+@json_option
 def velc() -> None:
-    """Compiles a plant and a task into a C and ONNX controller with a proof.
+    """Compiles a plant and a task into a C and ONNX controller with a proof. To begin: velc new patrol
 
-    Exit status: 0 certified; 1 no proof found, or the bundle is rejected; 2 the task file or the usage is wrong.
+    Exit status: 0 success; 1 no proof found, a bundle rejected, a run failed or a log unexplained;
+    2 an input file or the usage is wrong.
     """
 
 
 @velc.command()
-@click.argument("task", type=_PATH, metavar="TASK.vel")
-@click.option("-o", "--out", type=_PATH, metavar="DIR", help="The bundle's folder.  [default: build/NAME]")
-@click.option(
-    "--precision",
-    type=click.Choice(["single", "double"]),
-    default="single",
-    show_default=True,
-    help="The controller's arithmetic.",
-)
-@click.option("--time-limit", default=50.0, metavar="SECONDS", show_default=True, help="The search's budget.")
-@_json_option
-def build(task: Path, out: Path | None, precision: "Precision", time_limit: float) -> "Result":
-    """Find a controller for a task, prove it, and write the bundle."""
-    from velc import bundle
+@click.argument("name", type=PATH)
+@click.option("--plant", default="unicycle", metavar="PLANT", show_default=True, help="A plant of the library.")
+@force_option
+@json_option
+def new(name: Path, plant: str, force: bool) -> object:
+    """Write NAME.vel, a first task that builds as it stands."""
+    from velc.starters import start
 
-    return bundle.build(task, out, precision=precision, time_limit=time_limit)
+    return start(name, plant, force)
 
 
 @velc.command()
-@click.argument("folder", type=_PATH, metavar="DIR")
-@click.option("--against", type=_PATH, metavar="TASK.vel", help="Demand that the bundle proves this task too.")
-@_json_option
-def check(folder: Path, against: Path | None) -> "Result":
+@task_argument
+@click.option("-o", "--out", type=PATH, metavar="DIR", help="The bundle's folder.  [default: build/NAME]")
+@precision_option
+@click.option("--time-limit", default=50.0, metavar="SECONDS", show_default=True, help="The search's budget.")
+@json_option
+def build(task: Path, out: Path | None, precision: "Precision", time_limit: float) -> object:
+    """Find a controller for a task, prove it, and write the bundle."""
+    with progress("velc.synthesis"):
+        from velc import bundle
+
+        return bundle.build(task, out, precision=precision, time_limit=time_limit)
+
+
+@velc.command()
+@bundle_argument
+@click.option("--against", type=PATH, metavar="TASK.vel", help="Demand that the bundle proves this task too.")
+@json_option
+def check(folder: Path, against: Path | None) -> object:
     """Check a bundle, and say what it proves and assumes."""
     from velc import bundle
 
@@ -54,10 +70,76 @@ def check(folder: Path, against: Path | None) -> "Result":
 
 
 @velc.command()
-@click.argument("folder", type=_PATH, metavar="DIR")
-@_json_option
-def emit(folder: Path) -> "Result":
+@bundle_argument
+@json_option
+def emit(folder: Path) -> object:
     """Write a bundle's C, header and ONNX again from its certificate."""
     from velc import bundle
 
     return bundle.emit(folder)
+
+
+@velc.command(context_settings={"show_default": True})
+@bundle_argument
+@click.option(
+    "--noise",
+    type=click.Choice(["random", "worst"]),
+    default="random",
+    help="Uniform noise, or extreme noise from the corners of init.",
+)
+@click.option("--scale", default=1.0, help="Widen each disturbance, sensor error and parameter range by this factor.")
+@only_option
+@click.option("--runs", type=click.IntRange(min=1), default=20, metavar="N", help="How many runs.")
+@click.option("--laps", type=click.IntRange(min=1), metavar="N", help="Laps of a cycle.  [default: 2, or 50 steps]")
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same seed gives the same runs.")
+@click.option("--csv", type=PATH, metavar="FILE", help="Write one run: the longest that fails, or else the first.")
+@click.option("--plot", type=PATH, metavar="FILE.svg", help="Draw the runs over the tube.")
+@click.option("--animate", type=PATH, metavar="FILE.svg", help="Draw them moving.")
+@force_option
+@json_option
+def sim(
+    folder: Path, csv: Path | None, plot: Path | None, animate: Path | None, force: bool, **settings: Any
+) -> object:
+    """Run a bundle's controller against its plant."""
+    outputs: dict[Output, Path | None] = {"csv": csv, "plot": plot, "animate": animate}
+    with progress("velc.trial"):
+        from velc.trial import Settings, try_out
+
+        return try_out(folder, Settings(**settings), {kind: path for kind, path in outputs.items() if path}, force)
+
+
+@velc.command()
+@task_argument
+@only_option
+@precision_option
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Each search's budget.  [default: 4 times the first's time]"
+)
+@json_option
+def margin(task: Path, only: tuple[str, ...], precision: "Precision", time_limit: float | None) -> object:
+    """Find how far each uncertainty can grow with a proof still found."""
+    with progress("velc.margin"):
+        from velc.margin import margins
+
+        return margins(task, only, precision, time_limit)
+
+
+def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in value for value in values):
+        raise click.BadParameter("write NAME=TITLE")
+    return dict(value.split("=", 1) for value in values)
+
+
+@velc.command()
+@task_argument
+@click.argument("log", type=PATH, metavar="LOG.csv")
+@click.option(
+    "--column", multiple=True, callback=_pairs, metavar="NAME=TITLE", help="The column of a state, a command or time."
+)
+@json_option
+def replay(task: Path, log: Path, column: dict[str, str]) -> object:
+    """Test whether the task's plant and bounds can explain a robot's log."""
+    with progress("velc.replay"):
+        from velc.replay import replay
+
+        return replay(task, log, column)

@@ -1,33 +1,139 @@
-"""An outcome as text. An outcome is the JSON object that `--json` prints."""
+"""An outcome as text, ending in the next command to run. An outcome is the JSON object that `--json` prints."""
 
+import os
 import shlex
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
 
+from velc.wording import counted
+
 Outcome = dict[str, Any]
+
+_MOST_LISTED = 5
 
 
 def show(outcome: Outcome, command: str) -> None:
     if "message" in outcome:
-        click.echo(outcome["message"], err=True)
-    elif outcome["status"] == "certified":
-        click.echo("\n".join(_certified(outcome, command)))
+        report = f"\n  the nearest miss is drawn in {outcome['report']}" if outcome.get("report") else ""
+        click.echo(outcome["message"] + report, err=True)
+    elif outcome.keys() != {"status"}:
+        first, *rest = _SUMMARIES[command](outcome)
+        click.secho(first, fg="red" if outcome["status"] == "failed" else "green", bold=True)
+        click.echo("".join(f"{line}\n" for line in rest), nl=False)
 
 
-def _certified(outcome: Outcome, command: str) -> list[str]:
-    folder, name = str(outcome["bundle"]), outcome["name"]
-    plan = _steps(outcome["prefix_steps"])
-    plan += f", then a cycle of {_steps(outcome['cycle_steps'])} for ever" if outcome["cycle_steps"] else ", then done"
-    lines = [f"certified {folder}: {plan}"]
-    if command == "check":
-        for heading in ("proved", "assumed"):
-            lines += ["", f"{heading}:", *(f"  - {sentence}" for sentence in outcome[heading])]
+def _certified(outcome: Outcome) -> str:
+    cycle = outcome["cycle_steps"]
+    then = f"a cycle of {counted(cycle, 'step')} for ever" if cycle else "done"
+    return f"certified {outcome['bundle']}: {counted(outcome['prefix_steps'], 'step')}, then {then}"
+
+
+def _build(outcome: Outcome) -> Iterator[str]:
+    folder, name = outcome["bundle"], outcome["name"]
+    yield _certified(outcome)
+    yield f"  wrote {name}.c, {name}.h and {name}.onnx; {folder / 'report.html'} shows the proof"
+    yield f"  to see what is proved and assumed: velc check {_argument(folder)}"
+    yield f"  to watch it run: velc sim {_argument(folder)} --animate {name}.svg"
+
+
+def _emit(outcome: Outcome) -> Iterator[str]:
+    yield _certified(outcome)
+    yield "  wrote {name}.c, {name}.h and {name}.onnx".format_map(outcome)
+
+
+def _check(outcome: Outcome) -> Iterator[str]:
+    yield _certified(outcome)
+    for heading in ("proved", "assumed"):
+        yield from ["", f"{heading}:", *(f"  - {sentence}" for sentence in outcome[heading])]
+
+
+def _new(outcome: Outcome) -> Iterator[str]:
+    yield f"wrote {outcome['task']}, a task for std.{outcome['plant']}"
+    yield f"  next: velc build {_argument(outcome['task'])}"
+
+
+def _sim(outcome: Outcome) -> Iterator[str]:
+    runs, faults, scale = outcome["runs"], outcome["faults"], outcome["scale"]
+    bounds = "the stated bounds" if scale == 1 else f"{scale:g} times the stated bounds"
+    bounds += f" on {', '.join(outcome['only'])}" if outcome["only"] and scale != 1 else ""
+    noise = "extreme" if outcome["noise"] == "worst" else "random"
+    yield f"{runs - len(faults)} of {counted(runs, 'simulated run')} did the task, under {noise} noise within {bounds}"
+    yield from _some([f"run {fault['run']}: {fault['text']}" for fault in faults])
+    if any("OUTSIDE" in fault["text"] for fault in faults):
+        yield "  OUTSIDE means that the controller saw a measurement that the proof rules out, and went idle"
+    if scale > 1:
+        yield "  nothing is proved beyond the stated bounds; `velc margin` finds how wide they could be made"
+    elif faults:
+        yield "  the proof rules this out, so velc's checker or its simulator is at fault; please report the task"
+    yield from (f"  wrote {path}" for path in outcome["wrote"])
+    if not faults and scale == 1:
+        yield f"  to go beyond the assumptions: velc sim {_argument(outcome['bundle'])} --noise worst --scale 2"
+
+
+def _margin(outcome: Outcome) -> Iterator[str]:
+    rows = [("range", "proved at", "none found at", "widest proved")]
+    for growth in [*outcome["each"], *filter(None, [outcome["together"]])]:
+        name = "all together" if growth is outcome["together"] else growth["names"][0]
+        failed = "-" if growth["failed_at"] is None else f"x {growth['failed_at']:g}"
+        widest = "" if growth is outcome["together"] else growth["statements"][0]
+        rows.append((name, f"x {growth['factor']:g}", failed, widest))
+    width = max(len(row[0]) for row in rows)
+    yield f"how far each range of {outcome['task']} can widen, with the others as stated"
+    yield from (f"  {name:{width}}  {good:9}  {bad:13}  {widest}".rstrip() for name, good, bad, widest in rows)
+    yield from (f"  `{name}` has no width to multiply" for name in outcome["exact"])
+    yield f"  each search had {outcome['time_limit']:g} s, and one that finds no proof does not show that none exists"
+    yield "  each proof is of a new controller; a bundle covers only the ranges that it was built with"
+    yield f"  to use a wider range, write it in the task, then: velc build {_argument(outcome['task'])}"
+
+
+def _replay(outcome: Outcome) -> Iterator[str]:
+    verb = "cannot explain" if outcome["unexplained"] else "explain"
+    yield f"the stated bounds {verb} {outcome['log']} ({counted(outcome['steps'], 'step')})"
+    yield from _some([_stretch(**stretch) for stretch in outcome["unexplained"]])
+    for name, line in outcome["out_of_range"].items():
+        yield f"  but `{name}` leaves its range, first on line {line}"
+    if gaps := outcome["gaps"]:
+        yield f"  left out {counted(len(gaps), 'step')} for missing time or values, first after line {gaps[0]}"
+    if outcome["clock"] is None:
+        yield "  no column is called time or step, so rows are taken to be one step apart; see --column time=TITLE"
+    for index, changes in enumerate(outcome["remedies"]):
+        yield "or these:" if index else "these bounds would explain it:"
+        yield from (f"  {change['statement']}  # in place of: {change['stated']}" for change in changes)
+    if outcome["remedies"]:
+        yield "a log shows only what happened in it, so allow more than this, and build again"
+    elif outcome["unexplained"]:
+        yield "no wider ranges were found that explain it; check the log's units and the plant's equations"
     else:
-        lines.append(f"  wrote {name}.c, {name}.h and {name}.onnx")
-        lines.append(f"  to see what is proved and assumed: velc check {shlex.quote(folder)}")
-    return lines
+        yield "  this is evidence for the model, and no proof that the robot always keeps to it"
 
 
-def _steps(count: int) -> str:
-    return "1 step" if count == 1 else f"{count} steps"
+def _stretch(state: str, first_line: int, last_line: int, excess: float | None) -> str:
+    lines = f"lines {first_line} to {last_line}"
+    if excess is None:
+        return f"{lines}: the update of `{state}` is undefined"
+    return f"{lines}: `{state}` ends a step up to {abs(excess):.3g} too {'high' if excess > 0 else 'low'}"
+
+
+def _some(lines: list[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:_MOST_LISTED])
+    if lines[_MOST_LISTED:]:
+        yield f"  and {len(lines) - _MOST_LISTED} more, which --json lists"
+
+
+def _argument(path: os.PathLike[str]) -> str:
+    """The path as one word of a shell command that is not taken for an option."""
+    text = os.fspath(path)
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)
+
+
+_SUMMARIES: dict[str, Callable[[Outcome], Iterator[str]]] = {
+    "build": _build,
+    "check": _check,
+    "emit": _emit,
+    "margin": _margin,
+    "new": _new,
+    "replay": _replay,
+    "sim": _sim,
+}

@@ -29,7 +29,7 @@ def main() -> NoReturn:
             print(json.dumps(outcome, default=str), file=stdout)
     else:
         outcome = _run(arguments)
-        show(outcome, command=arguments[0] if arguments else "")
+        show(outcome, command=next((word for word in arguments if word in velc.commands), ""))
     sys.exit(130 if outcome is _INTERRUPTED else _EXIT_STATUS[outcome["status"]])
 
 

@@ -2,7 +2,7 @@
 
 from velc.simulate.loop import Controller, corners, simulate
 from velc.simulate.monitor import Fault, Verdict, judge
-from velc.simulate.noise import Calm, Corner, Extremes, Greedy, Noise
+from velc.simulate.noise import Calm, Corner, Extremes, Greedy, Noise, Uniform
 from velc.simulate.plant import Plant
 from velc.simulate.run import Run, Status
 
@@ -17,6 +17,7 @@ __all__ = [
     "Plant",
     "Run",
     "Status",
+    "Uniform",
     "Verdict",
     "corners",
     "judge",

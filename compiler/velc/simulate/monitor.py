@@ -14,7 +14,7 @@ from velc.language.number import float_above, float_below
 from velc.language.place import Place
 from velc.language.predicate import Clause, Comparison, combine, comparisons
 from velc.language.task import Ensure, Task
-from velc.simulate.run import Array, Run, Status
+from velc.simulate.run import Array, Run, Status, recorded_names
 from velc.simulate.tasks import Signal, Steps, Stretch, demands, is_endless
 
 
@@ -104,8 +104,7 @@ def _truths(
     shape = inside.shape[:2]
     steps = np.concatenate([np.arange(run.steps + 1), np.repeat(np.arange(run.steps), shape[1])])
     states: Array = np.concatenate([run.states, inside.reshape(-1, len(model.states))])
-    names = [variable.name for group in (model.states, model.inputs) for variable in group]
-    variables = dict(zip(names, [*states.T, *run.acting[steps].T], strict=True))
+    variables = dict(zip(recorded_names(model), [*states.T, *run.acting[steps].T], strict=True))
     nodes = in_order(comparison.quantity for clause in clauses for comparison in comparisons(clause.predicate))
     with np.errstate(all="ignore"):
         values = evaluate(nodes, Floating(variables))

@@ -46,6 +46,17 @@ class Calm:
 
 
 @frozen
+class Uniform:
+    """Anywhere in every range, drawn afresh for each measurement and for each piece of a period."""
+
+    seed: int = 0
+
+    def begin(self, plant: Plant) -> Adversary:
+        random = np.random.default_rng(self.seed)
+        return _fresh(plant, lambda shape: np.asarray(random.uniform(-1, 1, shape)))
+
+
+@frozen
 class Corner:
     """One end of every range, drawn once and kept for the whole run."""
 
@@ -62,9 +73,7 @@ class Extremes:
     seed: int = 0
 
     def begin(self, plant: Plant) -> Adversary:
-        model, toss = plant.model, _coin(self.seed)
-        shape = plant.pieces, len(model.disturbances)
-        return Adversary(toss(len(model.parameters)), lambda *_: (toss(len(model.states)), toss(shape)))
+        return _fresh(plant, _coin(self.seed))
 
 
 @frozen
@@ -118,6 +127,12 @@ class Spread:
 def _coin(seed: int) -> Callable[[Any], Array]:
     random = np.random.default_rng(seed)
     return lambda shape: np.where(random.random(shape) < 0.5, -1.0, 1.0)
+
+
+def _fresh(plant: Plant, draw: Callable[[Any], Array]) -> Adversary:
+    model = plant.model
+    shape = plant.pieces, len(model.disturbances)
+    return Adversary(draw(len(model.parameters)), lambda *_: (draw(len(model.states)), draw(shape)))
 
 
 def _constant(plant: Plant, draw: Callable[[Any], Array]) -> Adversary:

@@ -12,6 +12,7 @@ from velc.language.model import Model
 from velc.simulate.run import Array
 
 _TOLERANCE = 1e-9
+_PROBES = 16  # The rows of a batch on which the Runge-Kutta steps are chosen.
 _FINEST = 256
 """The most Runge-Kutta steps in one piece. Beyond that the error is what it is."""
 
@@ -40,6 +41,7 @@ class Plant:
         x, w, _, _ = self.symbols
         self._slopes = casadi.Function("slopes", self.symbols, [casadi.jacobian(updates, v) for v in (x, w)])
         self._periods: dict[int, Any] = {}
+        self._linearised: dict[int, Any] = {}
         self._fineness = 1
 
     def advance(self, state: Array, disturbances: Array, command: Array, parameters: Array) -> Array:
@@ -66,6 +68,22 @@ class Plant:
             return in_state, in_disturbance
         period = float(self.model.period)
         return np.eye(len(state)) + period * in_state, period * in_disturbance
+
+    def linearised(self, arguments: Array) -> tuple[Array, Array]:
+        """For each row of `advance`'s arguments laid end to end: the next state, and its derivative in that row."""
+        states, *others = (symbol.numel() for symbol in self.symbols)
+        cuts, fineness = np.cumsum([states, self.pieces * others[0], others[1]]), 1
+        for row in arguments[:: -(-len(arguments) // _PROBES)]:
+            self.advance(*np.split(row, cuts))
+            fineness = max(fineness, self._fineness)
+        if fineness not in self._linearised:
+            row = casadi.SX.sym("row", arguments.shape[1])
+            end = self._period(fineness)(row)[:, -1]
+            both = casadi.densify(casadi.horzcat(end, casadi.jacobian(end, row)))
+            self._linearised[fineness] = casadi.Function("linearised", [row], [both])
+        both = self._linearised[fineness].map(len(arguments))(arguments.T).full()
+        both = both.reshape(states, len(arguments), -1).swapaxes(0, 1)
+        return both[..., 0], both[..., 1:]
 
     def _period(self, fineness: int) -> Any:
         """A function from `advance`'s arguments in one vector to the pieces' ends: for `der`, coarse and then fine."""

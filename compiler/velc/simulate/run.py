@@ -6,6 +6,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from velc.language.model import Model
+
 Array = NDArray[np.float64]
 
 
@@ -33,3 +35,8 @@ class Run:
     @property
     def steps(self) -> int:
         return len(self.states) - 1
+
+
+def recorded_names(model: Model) -> list[str]:
+    """The states and then the inputs: what a log of a run holds."""
+    return [state.name for state in model.states] + [command.name for command in model.inputs]

@@ -1,0 +1,97 @@
+"""How much room the tube leaves to each constraint."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import frozen
+
+from velc.controller.plan import Array
+from velc.language.expression import names_in
+from velc.language.place import Place
+from velc.language.predicate import Clause, Comparison, combine, comparisons
+from velc.proof.demands import AT_THE_END, Demand, bounds_for
+from velc.proof.natural import settles
+from velc.report.scene import Piece, Scene
+
+
+@frozen(eq=False)
+class Margin:
+    """`room` is over the steps of one piece, and infinite where nothing is demanded. `unit` is that of its least."""
+
+    text: str
+    place: Place
+    room: Array
+    unit: str
+
+    @property
+    def least(self) -> float:
+        return float(self.room.min())
+
+    @property
+    def step(self) -> int:
+        return int(self.room.argmin())
+
+
+Margins = dict[object, tuple[Margin, Piece]]
+
+
+def margins_of(scene: Scene) -> Margins:
+    """For each clause, range and `slew`: its margin in the piece where that is least."""
+    tightest: Margins = {}
+    for piece in scene.pieces:
+        for key, margin in (*_clauses(piece), *_commands(piece)):
+            if key not in tightest or margin.least < tightest[key][0].least:
+                tightest[key] = margin, piece
+    return tightest
+
+
+def _clauses(piece: Piece) -> Iterator[tuple[Clause, Margin]]:
+    found: dict[Clause, Margin] = {}
+    for demand in piece.demands:
+        clause, room = demand.clause, np.full(len(piece.lasso) + 1, np.inf)
+        ahead = int(demand.parts == AT_THE_END)
+        least, unit = _room(demand, piece)
+        room[demand.steps.start + ahead : demand.steps.stop + ahead] = least
+        if before := found.get(clause):
+            unit, room = unit if room.min() < before.least else before.unit, np.minimum(room, before.room)
+        found[clause] = Margin(clause.text, clause.place, room, unit)
+    yield from found.items()
+
+
+def _room(demand: Demand, piece: Piece) -> tuple[Array, str]:
+    """The room at each of the demand's steps, and the unit of the comparison that leaves the least."""
+    system, scores = piece.system, {}
+    for comparison in comparisons(demand.clause.predicate):
+        swept = piece.tube.quantities[demand.steps, demand.parts, system.quantities[comparison.quantity]]
+        bounds = swept[..., int(comparison.upper)], bounds_for(comparison, demand, system, piece.tube, piece.lasso.loop)
+        room, excused = (_defined((float(comparison.limit) - b) * (1 if comparison.upper else -1)) for b in bounds)
+        room = np.maximum(room, np.minimum(excused, 0))  # `init` may touch a limit, which the rounded tube crosses.
+        certain = settles(comparison, system.spans[comparison.quantity])
+        scores[comparison] = np.full_like(room, np.inf) if certain else room
+    true = np.full(piece.tube.quantities[demand.steps, demand.parts].shape[:2], np.inf)
+    room = combine(demand.clause.predicate, scores.__getitem__, true, -true)
+    deciding = (each for each, score in scores.items() if score.flat[room.argmin()] == room.min())
+    return room.min(1), next(map(_unit, deciding), "")
+
+
+def _unit(comparison: Comparison) -> str:
+    quantity = comparison.quantity
+    names = ", ".join(sorted(names_in([quantity])))
+    return names if quantity.op in ("variable", "wrap") else f"an expression of {names}"
+
+
+def _commands(piece: Piece) -> Iterator[tuple[object, Margin]]:
+    for index, command in enumerate(piece.system.model.inputs):
+        (least, greatest), name = piece.system.interface.inputs[index].limits, command.name
+        fixed = ~piece.lasso.gain[:, index].any(-1)
+        low, high = np.where(fixed, piece.lasso.command[:, index], piece.tube.commands[:, index].T)
+        room = _defined(np.minimum(low - least, greatest - high))
+        yield (name, "range"), Margin(f"{name} in [{least:.6g}, {greatest:.6g}]", command.place, room, name)
+        if command.slew:
+            size = float(command.slew.size)
+            room = _defined(size - np.abs(piece.tube.changes[:, index]).max(-1))
+            yield (name, "slew"), Margin(f"slew {name} within {size:.6g}", command.slew.place, room, name)
+
+
+def _defined(room: Array) -> Array:
+    return np.where(np.isnan(room), -np.inf, room)
