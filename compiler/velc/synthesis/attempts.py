@@ -11,19 +11,19 @@ from velc.graph import Graph
 from velc.proof.start import Box
 from velc.proof.system import System
 from velc.synthesis.clock import Clock
-from velc.synthesis.descent import Descent
 from velc.synthesis.design import Design
-from velc.synthesis.motion import find_motion
-from velc.synthesis.orbit import orbiting
+from velc.synthesis.nominal.descent import Descent
+from velc.synthesis.nominal.motion import find_motion
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import Reference, Route
+from velc.synthesis.nominal.scales import scales_of, stiffness
 from velc.synthesis.package import Piece
-from velc.synthesis.plant import Plant
-from velc.synthesis.reference import Reference, Route
-from velc.synthesis.roadmap import Style, geometric_seed, is_obstructed
 from velc.synthesis.routes import Way, route_of
-from velc.synthesis.scales import scales_of, stiffness
+from velc.synthesis.seeds.orbit import orbiting
+from velc.synthesis.seeds.roadmap import Style, geometric_seed, is_obstructed
+from velc.synthesis.seeds.swing import dynamic_seed
+from velc.synthesis.seeds.terrain import Terrain
 from velc.synthesis.shorten import pieces_of
-from velc.synthesis.swing import dynamic_seed
-from velc.synthesis.terrain import Terrain
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from velc.proof.demands import demands_of, is_met
-from velc.synthesis.descent import FEASIBLE
 from velc.synthesis.design import PAD, Design
-from velc.synthesis.envelope import Envelope, Widths, envelope_of
+from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
+from velc.synthesis.nominal.descent import FEASIBLE
 from velc.synthesis.package import Piece, as_stored, rounded
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def _stored_envelope(design: Design) -> Envelope:
 def _meets_demands(design: Design, envelope: Envelope) -> bool:
     plant, lasso, tube = design.descent.plant, envelope.lasso, envelope.tube
     slews = np.array([float(each.slew.size) if each.slew else np.inf for each in plant.system.model.inputs])
-    commands = np.where(lasso.gain.any(-1)[..., None], tube.commands, lasso.command[..., None])
+    commands = np.where(np.any(lasso.gain, -1, keepdims=True), tube.commands, lasso.command[..., None])
     return bool(
         ((plant.limits[:, :1] <= commands) & (commands <= plant.limits[:, 1:])).all()
         and (np.abs(tube.changes) <= slews[: tube.changes.shape[1], None]).all()

@@ -8,13 +8,13 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.synthesis.descent import FEASIBLE, Descent
-from velc.synthesis.envelope import narrowest
-from velc.synthesis.gains import bettered, plain_gains
-from velc.synthesis.limits import END_OF_SLOT
-from velc.synthesis.measure import measure
-from velc.synthesis.motion import RESERVE, reserve_for
-from velc.synthesis.prices import Prices
+from velc.synthesis.feedback.envelope import narrowest
+from velc.synthesis.feedback.gains import bettered, plain_gains
+from velc.synthesis.feedback.measure import measure
+from velc.synthesis.feedback.prices import Prices
+from velc.synthesis.nominal.descent import FEASIBLE, Descent
+from velc.synthesis.nominal.limits import END_OF_SLOT
+from velc.synthesis.nominal.motion import RESERVE, reserve_for
 
 log = logging.getLogger(__name__)
 

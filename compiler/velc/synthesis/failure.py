@@ -11,11 +11,11 @@ from velc.controller.wellformed import Malformed
 from velc.language.predicate import Clause
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
-from velc.synthesis.descent import FEASIBLE
 from velc.synthesis.design import Design
-from velc.synthesis.envelope import Envelope, envelope_of
+from velc.synthesis.feedback.envelope import Envelope, envelope_of
 from velc.synthesis.misses import Miss, misses_of
-from velc.synthesis.motion import reserve_for
+from velc.synthesis.nominal.descent import FEASIBLE
+from velc.synthesis.nominal.motion import reserve_for
 from velc.synthesis.package import Piece, as_stored, certificate_of
 
 MOST_MISSES = 3

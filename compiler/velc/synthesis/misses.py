@@ -7,9 +7,9 @@ from attrs import frozen
 
 from velc.language.predicate import Clause, Comparison
 from velc.proof.demands import DURING, THROUGHOUT, Demand, bounds_for, is_met
-from velc.synthesis.descent import Descent
-from velc.synthesis.envelope import Envelope, lap_of
-from velc.synthesis.limits import all_demands, score
+from velc.synthesis.feedback.envelope import Envelope, lap_of
+from velc.synthesis.nominal.descent import Descent
+from velc.synthesis.nominal.limits import all_demands, score
 
 
 @frozen
@@ -46,7 +46,7 @@ def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[fl
         return None
     spans, steps = tube.quantities[demand.steps, demand.parts][unmet], demand.steps.start + np.nonzero(unmet)[0]
     unit = descent.unit[steps, 0, plant.first_quantity :]
-    gauged = plant.gauged(spans)
+    gauged = plant.gauge.of_all(spans)
     scored = score(demand.clause.predicate, plant, gauged[..., 0], gauged[..., 1], unit)
     from_zero = demand.steps.start == 0 and demand.parts in (DURING, THROUGHOUT)
     at_start = from_zero and bool(unmet[0, 0]) and not system.model.continuous

@@ -8,9 +8,9 @@ from attrs import evolve, frozen
 from velc.controller.certificate import Certificate, Hints
 from velc.controller.plan import FLOAT_TYPES, Array, Branch, Controller, Guard, Precision, Segment
 from velc.proof.floats import Floats
-from velc.synthesis.envelope import Envelope, columns_for
-from velc.synthesis.plant import Plant
-from velc.synthesis.reference import Reference, Route
+from velc.synthesis.feedback.envelope import Envelope, columns_for
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import Reference, Route, wrapped
 
 
 @frozen(eq=False)
@@ -33,7 +33,7 @@ def rounded(table: Array, precision: Precision) -> Array:
 def as_stored(plant: Plant, reference: Reference) -> Reference:
     """The reference as the controller holds it: rounded, and with angles within a half turn of 0."""
     precision = plant.system.interface.precision
-    states = reference.states - plant.system.is_angle * 2 * np.pi * np.round(reference.states / (2 * np.pi))
+    states = wrapped(reference.states, plant.system.is_angle)
     if reference.loop is not None:
         states[-1] = states[reference.loop]
     return evolve(reference, states=rounded(states, precision), commands=rounded(reference.commands, precision))

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 
 from velc.graph import Graph, Stage
 from velc.language.predicate import comparisons
-from velc.synthesis.reference import Route
+from velc.synthesis.nominal.reference import Route
 
+BLOCKED = 1e9  # The cost of an edge on which a sketch or a proof has failed. It counts against the cycle.
 Edge = tuple[int | None, int]  # From a stage, or from the start, to a stage.
 Way = tuple[tuple[int, ...], int | None]  # Stages, each once, and the position to which the last leads back.
 Cost = tuple[float, float]  # Cycle, prefix.
@@ -28,7 +29,8 @@ def cheapest_way(graph: Graph, known: Mapping[Edge, float], tried: Collection[Wa
         if loop >= 0:
             partial[target].append(((cost[0] + more, cost[1]), (*path, target), loop))
         else:
-            partial[target].append(((0, cost[1] + more), (*path, target), len(path) if target in entries else -1))
+            cost = (cost[0] + BLOCKED * (more >= BLOCKED), cost[1] + more)
+            partial[target].append((cost, (*path, target), len(path) if target in entries else -1))
 
     for target in graph.first:
         extend((0, 0), (), -1, target)

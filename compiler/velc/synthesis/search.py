@@ -20,14 +20,13 @@ from velc.proof.system import system_of
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.failure import explain
-from velc.synthesis.motion import RESERVE
+from velc.synthesis.nominal.motion import RESERVE
 from velc.synthesis.package import Piece, certificate_of
-from velc.synthesis.routes import Cost, Edge, Way, cheapest_way, edges_of
+from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
 from velc.synthesis.split import split_pieces
 
 log = logging.getLogger(__name__)
 
-BLOCKED = 1e9  # The cost of an edge on which a sketch or a proof has failed.
 MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
 MOST_BLOCKED_WAYS = 12
 
@@ -40,7 +39,7 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
             search.run()
             timed_out = False
         if search.best is None:
-            raise (explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None))
+            raise explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None)
     return search.best
 
 
@@ -55,27 +54,29 @@ class _Search:
         self.rejection: str | None = None
 
     def run(self) -> None:
+        self._try_cheapest_ways()
+        for attempts in self.tried.values():
+            if self.best is None and (pieces := split_pieces(attempts)):
+                self._offer(pieces)
+        if self.best is None:
+            for turn in zip(*(attempts.further_pieces() for attempts in self.tried.values()), strict=True):
+                if any(self._offer([piece]) for pieces in turn for piece in pieces):
+                    return
+
+    def _try_cheapest_ways(self) -> None:
         rivals = blocked = 0
         while True:
             unseen = cheapest_way(self.graph, self.known, self.tried)
             way = min(self.sketched, key=self.sketched.__getitem__, default=None)
             if unseen and (way is None or _clearly_less(unseen[0], self.sketched[way])):
-                blocked += max(unseen[0]) >= BLOCKED
-                if blocked > (0 if self.best else MOST_BLOCKED_WAYS) or not self._could_win(unseen[0]):
-                    break
+                blocked += unseen[0][0] >= BLOCKED
+                if blocked > MOST_BLOCKED_WAYS or not self._could_win(unseen[0]):
+                    return
                 self._sketch(unseen[1])
             elif way is not None and self._could_win(self.sketched.pop(way)) and rivals < MOST_RIVALS:
                 rivals += self.best is not None
                 self._prove(way)
             else:
-                break
-        for attempts in self.tried.values():
-            if self.best is None and (pieces := split_pieces(attempts)):
-                self._offer(pieces)
-        for round_ in zip(
-            *(attempts.further_pieces() for attempts in self.tried.values() if not self.best), strict=True
-        ):
-            if any(self._offer([piece]) for pieces in round_ for piece in pieces):
                 return
 
     def _sketch(self, way: Way) -> None:

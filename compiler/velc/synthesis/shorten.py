@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from velc.synthesis.clock import OutOfTime
 from velc.synthesis.closing import close
-from velc.synthesis.descent import FEASIBLE, Descent
 from velc.synthesis.design import MOST_ROUNDS, Design
+from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.package import Piece
 
 

@@ -11,6 +11,7 @@ from velc.proof.floats import Floats
 from velc.proof.start import piece_of
 from velc.proof.system import System
 from velc.synthesis.attempts import Attempts
+from velc.synthesis.nominal.reference import wrapped
 from velc.synthesis.package import Piece, rounded
 
 log = logging.getLogger(__name__)
@@ -64,8 +65,7 @@ def _guard_for(system: System, ends: Array) -> Guard:
     floats, is_angle = Floats.of(precision), system.is_angle[:n]
     outermost = ends == np.array([state.initial.outer for state in system.states], float)
     ends = ends + outermost * system.sensor_error[:n, None] * [-1, 1]
-    middle, half = ends.mean(1), np.diff(ends)[:, 0] / 2
-    middle = middle - is_angle * 2 * np.pi * np.round(middle / (2 * np.pi))
+    middle, half = wrapped(ends.mean(1), is_angle), np.diff(ends)[:, 0] / 2
     half = half + 4 * floats.difference_error(middle, half, is_angle) + 1e-8 * is_angle
     centre, radius = np.zeros(len(system.model.states)), np.full(len(system.model.states), floats.largest)
     centre[system.seen[:n]], radius[system.seen[:n]] = middle, np.where(is_angle & (half > 3.1), 4.0, half)

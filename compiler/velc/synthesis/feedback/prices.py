@@ -5,9 +5,9 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.synthesis.descent import FEASIBLE, Descent
-from velc.synthesis.limits import END_OF_SLOT, ENDS, SIGN, capacity_of
-from velc.synthesis.refine import Cost
+from velc.synthesis.feedback.refine import Cost
+from velc.synthesis.nominal.descent import FEASIBLE, Descent
+from velc.synthesis.nominal.limits import END_OF_SLOT, ENDS, SIGN, capacity_of
 
 COMFORT = 0.8  # The share of an interval that a tube may fill at no extra cost.
 NEARNESS = 0.1  # The weight of every limit, priced or not, against the duration.

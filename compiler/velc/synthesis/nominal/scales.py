@@ -9,8 +9,8 @@ from velc.controller.plan import Array
 from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
 from velc.proof.start import Box
 from velc.proof.system import System
-from velc.synthesis.plant import Linearisation, Plant
-from velc.synthesis.reference import Route
+from velc.synthesis.nominal.plant import Linearisation, Plant
+from velc.synthesis.nominal.reference import Route
 
 HORIZON = 2000
 

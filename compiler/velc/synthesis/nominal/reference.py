@@ -101,7 +101,8 @@ class Reference:
 
     def closing_turns(self, is_angle: NDArray[np.bool_]) -> Array:
         """What the angles gain in a lap."""
-        return np.where(is_angle, math.tau * np.round((self.states[-1] - self.states[self.loop]) / math.tau), 0)
+        gain = self.states[-1] - self.states[self.loop]
+        return np.asarray(gain - wrapped(gain, is_angle))
 
     def origins(self, travel: Sequence[int] | NDArray[np.intp]) -> Array:
         """Where each state of a reference with that travel falls among the states of this one."""
@@ -114,8 +115,8 @@ class Reference:
         """For each step of a reference with that travel, the step of this one that it is most like."""
         origins = self.origins(travel)
         steps = np.minimum((origins[1:] + origins[:-1]) / 2, len(self) - 1).astype(np.intp)
-        ends = np.cumsum(travel + [stage.hold for stage in self.route.stages]) - 1
-        steps[ends] = [leg.stop - 1 for leg in self.legs]
+        ends = np.cumsum([new + stage.hold for new, stage in zip(travel, self.route.stages, strict=True)], dtype=int)
+        steps[ends - 1] = [leg.stop - 1 for leg in self.legs]
         return steps
 
     def resampled(self, travel: NDArray[np.intp]) -> "Reference":
@@ -127,6 +128,11 @@ class Reference:
         commands = np.where(spans > 1e-6, means, self.commands[self.source_steps(travel)])
         stretch = np.where(travel * self.travel > 0, self.duration / np.maximum(travel, 1), 1.0)
         return evolve(self, travel=travel, stretch=stretch, states=interpolate(self.states, origins), commands=commands)
+
+
+def wrapped(values: Array, is_angle: NDArray[np.bool_]) -> Array:
+    """`values` with each angle, along the last axis, brought within a half turn of 0."""
+    return np.asarray(values - is_angle * math.tau * np.round(values / math.tau))
 
 
 def interpolate(rows: Array, positions: Array) -> Array:

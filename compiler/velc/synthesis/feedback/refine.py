@@ -4,7 +4,7 @@ import numpy as np
 from attrs import frozen
 
 from velc.controller.plan import Array
-from velc.synthesis.spread import Radii, Slope
+from velc.synthesis.feedback.spread import Radii, Slope
 
 BOUTS = 2
 MEMORY = 8

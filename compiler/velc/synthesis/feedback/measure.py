@@ -7,12 +7,12 @@ from attrs import frozen
 
 from velc.controller.certificate import MAX_SUBSTEPS
 from velc.controller.plan import Array
-from velc.synthesis.descent import Descent
-from velc.synthesis.envelope import Envelope, Widths, envelope_of
-from velc.synthesis.fitting import Blame, blame_for, fitted
-from velc.synthesis.limits import ENDS, capacity_of
-from velc.synthesis.prices import Prices
-from velc.synthesis.spread import Radii, Slope
+from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
+from velc.synthesis.feedback.fitting import Blame, blame_for, fitted
+from velc.synthesis.feedback.prices import Prices
+from velc.synthesis.feedback.spread import Radii, Slope
+from velc.synthesis.nominal.descent import Descent
+from velc.synthesis.nominal.limits import ENDS, capacity_of
 
 MOST_SWEEPS = 4
 SETTLED = 0.02
@@ -34,7 +34,7 @@ class Measure:
 
     @cached_property
     def _reach(self) -> Array:
-        return np.asarray(np.sqrt(self.room.mean(-1) ** 2 @ self.descent.plant.mix.T))
+        return np.asarray(np.sqrt(self.room.mean(-1) ** 2 @ self.descent.plant.gauge.mix.T))
 
     @cached_property
     def radius(self) -> Array:

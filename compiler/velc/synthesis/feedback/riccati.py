@@ -47,4 +47,4 @@ def _periodic(motion: Array, costs: Array) -> Array:
         if not 1e-6 < np.abs(parts[0]).max() < 1e12:
             break
         parts = then(parts, parts)
-    return np.asarray(parts[2, 0] + parts[2, 0].T) / 2
+    return np.asarray((parts[2, 0] + parts[2, 0].T) / 2)

@@ -1,12 +1,12 @@
-"""Seeds that ignore the dynamics: from goal to goal in straight lines, or by a roadmap where something is in the way."""
+"""Seeds that ignore the dynamics: from goal to goal in straight lines, or by a roadmap round what is in the way."""
 
 import numpy as np
 from attrs import frozen
 
 from velc.controller.plan import Array
 from velc.language.predicate import AllOf, Comparison, comparisons
-from velc.synthesis.reference import Reference, Route, interpolate
-from velc.synthesis.terrain import Terrain
+from velc.synthesis.nominal.reference import Reference, Route, interpolate
+from velc.synthesis.seeds.terrain import Terrain
 
 SAMPLES = (3000, 24_000)
 NEIGHBOURS = 14
@@ -23,7 +23,8 @@ class Style:
 
 def geometric_seed(terrain: Terrain, route: Route, style: Style) -> Reference:
     plant, random = terrain.plant, np.random.default_rng(style.variety)
-    here, paths, stages = terrain.scales.start[: plant.states], [], route.stages
+    here, stages = terrain.scales.start[: plant.states], route.stages
+    paths: list[Array] = []
     roadmaps: dict[tuple[object, ...], _Roadmap] = {}
     following = [*stages[1:], stages[-1 if route.loop is None else route.loop]]
     for i, stage in enumerate(stages):

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from velc.controller.plan import Array
-from velc.synthesis.descent import FEASIBLE, Descent
+from velc.synthesis.nominal.descent import FEASIBLE, Descent
 
 log = logging.getLogger(__name__)
 

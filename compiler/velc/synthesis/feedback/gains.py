@@ -5,14 +5,14 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.synthesis.descent import Descent
-from velc.synthesis.envelope import Widths
-from velc.synthesis.fitting import scaled_gain
-from velc.synthesis.limits import ENDS
-from velc.synthesis.measure import Measure, measure
-from velc.synthesis.prices import allowance_of
-from velc.synthesis.refine import Cost, refined
-from velc.synthesis.riccati import riccati_gains
+from velc.synthesis.feedback.envelope import Widths
+from velc.synthesis.feedback.fitting import scaled_gain
+from velc.synthesis.feedback.measure import Measure, measure
+from velc.synthesis.feedback.prices import allowance_of
+from velc.synthesis.feedback.refine import Cost, refined
+from velc.synthesis.feedback.riccati import riccati_gains
+from velc.synthesis.nominal.descent import Descent
+from velc.synthesis.nominal.limits import ENDS
 
 FAR = 1.3  # Beyond this crowding, new weights for the Riccati pass are tried before a descent.
 
@@ -70,7 +70,7 @@ def _weighted(descent: Descent, weights: Array) -> Gains:
     slopes = (descent.linear.slopes[..., :-1] * scale).reshape(count, -1, len(scale))
     # Every state is pulled back a little, and more so if a nonlinear operation reads it.
     floor = np.diag(np.where(np.pad(plant.is_curved, (0, plant.inputs)), 16.0, 1.0))
-    costs = slopes.mT @ (slopes * (weights @ plant.mix).reshape(count, -1, 1)) + floor
+    costs = slopes.mT @ (slopes * (weights @ plant.gauge.mix).reshape(count, -1, 1)) + floor
     motion = descent.linear.motion[..., :-1] * scale / scale[: plant.seen, None]
     return Gains(riccati_gains(motion, costs, descent.reference.loop) / scaled_gain(descent), weights)
 

@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.synthesis.clock import Clock
-from velc.synthesis.improve import Aim, Improvement, improve
-from velc.synthesis.limits import END_OF_SLOT, SIGN, by_end, limits_of
-from velc.synthesis.plant import Linearisation, Plant, terms_of
-from velc.synthesis.reference import Reference
-from velc.synthesis.scales import Scales, units_of
+from velc.synthesis.nominal.gauge import terms_of
+from velc.synthesis.nominal.improve import Aim, Improvement, improve
+from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN, by_end, limits_of
+from velc.synthesis.nominal.plant import Linearisation, Plant
+from velc.synthesis.nominal.reference import Reference
+from velc.synthesis.nominal.scales import Scales, units_of
 
 PENALTY = 2e3  # For each step.
 FEASIBLE = 1.5e-3  # A violation below this is what finite penalties leave.

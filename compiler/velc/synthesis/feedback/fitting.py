@@ -6,9 +6,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from velc.controller.plan import Array
-from velc.synthesis.descent import Descent
-from velc.synthesis.envelope import Envelope
-from velc.synthesis.spread import Radii, Slope, Spread
+from velc.synthesis.feedback.envelope import Envelope
+from velc.synthesis.feedback.spread import Radii, Slope, Spread
+from velc.synthesis.nominal.descent import Descent
 
 MOST_UNROLLED = 300  # Steps beyond the first lap.
 
@@ -36,7 +36,7 @@ def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread
     return Spread(
         motion=motion,
         slopes=_widen(linear.slopes[:, 0, :, :-1] * scale, steps.rows[:, : plant.signals, parameters] * radius, seen),
-        mix=plant.mix,
+        mix=plant.gauge.mix,
         start=np.concatenate([envelope.tube.extent[0, own] / scale[:seen], np.ones(len(radius))]),
         pushes=np.nan_to_num((columns / lengths) @ columns.mT * lengths.sum(2, keepdims=True) / (1 - sensor_share)),
         sensors=sensed**0.5 / sensor_share * (plant.system.sensor_error / scale[:seen]) ** 2,

@@ -15,10 +15,11 @@ from velc.proof.start import Box, start_set
 from velc.proof.steps import Steps, steps_of
 from velc.proof.sweep import Closing, sweep
 from velc.proof.tube import Tube, tube_of
-from velc.synthesis.approximate import APPROXIMATE
-from velc.synthesis.limits import SIGN, domain_of
-from velc.synthesis.plant import LARGE, Plant
-from velc.synthesis.reference import Reference
+from velc.synthesis.feedback.approximate import APPROXIMATE
+from velc.synthesis.nominal.batched import LARGE
+from velc.synthesis.nominal.limits import SIGN, domain_of
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import Reference, wrapped
 
 SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
 NOTHING = 1e-30
@@ -97,7 +98,10 @@ class Envelope:
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
-        bounds, values = SIGN * plant.gauged(tube.quantities), SIGN * plant.gauged(nominal[:, :, first:, None])
+    """One sweep. Unless `exact`, each step is taken to lead to the next state of the reference."""
+            SIGN * plant.gauge.of_all(tube.quantities),
+            SIGN * plant.gauge.of_all(nominal[:, :, first:, None]),
+        )
         ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
         room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
         room[:, 2, first:] = bounds[:, -1] - values[:, -1]
@@ -115,26 +119,21 @@ def narrowest(plant: Plant, steps: int, substeps: int) -> Widths:
 
 
 def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, exact: bool) -> Envelope:
-    """One sweep. Unless `exact`, each step is taken to lead to the next state of the reference, as it will in the end."""
+    """One sweep. Unless `exact`, each step is taken to lead to the reference's next state, as it will in the end."""
     system, first = plant.system, plant.first_quantity
     following, nominal = plant.trace(reference.points, widths.substeps)
     centres = _hulls(nominal[:, :, first : first + len(system.operands)], system.model.continuous)
-    ranges = centres + SIGN * (
-        widths.operands + 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
-    )
+    rounding = 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
+    ranges = centres + SIGN * (widths.operands + rounding)
     _keep_in_domains(plant, ranges, centres)
     lasso = Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
     steps = steps_of(system, lasso, APPROXIMATE)
     if not exact:
-        defects = following - reference.states[1:]
-        steps.transition[:, 1 : 1 + plant.seen, 0] -= defects - system.is_angle * 2 * np.pi * np.round(
-            defects / (2 * np.pi)
-        )
+        steps.transition[:, 1 : 1 + plant.seen, 0] -= wrapped(following - reference.states[1:], system.is_angle)
     laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant, exact)
     closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
-    tube = tube_of(
-        system, steps, sweep(steps, start_set(system, box, reference.states[0]), closing, columns_for(plant))
-    )
+    start = start_set(system, box, reference.states[0])
+    tube = tube_of(system, steps, sweep(steps, start, closing, columns_for(plant)))
     measured = tube.extent[:, 1 : 1 + plant.seen] + system.sensor_error
     misread = Floats.of(system.interface.precision).difference_error(reference.states, measured, system.is_angle)
     found = tube.quantities[:, :, : len(system.operands)]
@@ -161,7 +160,7 @@ def _keep_in_domains(plant: Plant, ranges: Array, centres: Array) -> None:
 
 def lap_of(steps: Steps, loop: int) -> Array:
     """The linear part of one lap."""
-    return reduce(np.matmul, steps.transition[loop:][::-1])
+    return np.asarray(reduce(np.matmul, steps.transition[loop:][::-1]))
 
 
 def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exact: bool) -> int | None:

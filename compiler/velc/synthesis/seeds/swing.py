@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.synthesis.clock import Clock
-from velc.synthesis.reference import MOST_TRAVEL, Reference, Route
-from velc.synthesis.roadmap import reference_through
-from velc.synthesis.terrain import Terrain
+from velc.synthesis.nominal.reference import MOST_TRAVEL, Reference, Route
+from velc.synthesis.seeds.roadmap import reference_through
+from velc.synthesis.seeds.terrain import Terrain
 
 MOST_PARTICLES = 6000
 MOST_WORK = 6_000_000  # Steps of all particles together.

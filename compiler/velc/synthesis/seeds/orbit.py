@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from velc.synthesis.reference import Reference
-from velc.synthesis.roadmap import reference_through
-from velc.synthesis.swing import directions
-from velc.synthesis.terrain import Terrain
+from velc.synthesis.nominal.reference import Reference
+from velc.synthesis.seeds.roadmap import reference_through
+from velc.synthesis.seeds.swing import directions
+from velc.synthesis.seeds.terrain import Terrain
 
 LONGEST_ORBIT = 600
 

@@ -8,7 +8,6 @@ Signals are what a tube bounds: the commands, their changes (if past commands ar
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import casadi
 import numpy as np
@@ -17,38 +16,9 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.language.expression import Expr, evaluate, names_in
 from velc.language.floating import Floating
-from velc.language.number import ONE, Number
-from velc.language.predicate import Comparison
 from velc.proof.system import System
-
-Symbol = Any
-LARGE = 1e30
-CHUNK = 256
-
-
-class Batched:
-    """A CasADi function, applied to each row of its arguments."""
-
-    def __init__(self, arguments: Sequence[Symbol], results: Sequence[Symbol]) -> None:
-        self.shapes = [result.shape for result in results]
-        self.function = casadi.Function("f", arguments, [casadi.densify(result.T) for result in results], {"cse": True})
-        self.buffers: dict[int, tuple[Any, Any]] = {}
-
-    def __call__(self, *arguments: Array) -> list[Array]:
-        count = len(arguments[0])
-        given = [np.ascontiguousarray(argument, float) for argument in arguments]
-        results = [np.empty((count, *shape)) for shape in self.shapes]
-        for first in range(0, count, CHUNK):
-            size = min(CHUNK, count - first)
-            if size not in self.buffers:
-                self.buffers[size] = self.function.map(size).buffer()
-            buffer, run = self.buffers[size]
-            for i, argument in enumerate(given):
-                buffer.set_arg(i, memoryview(argument[first : first + size].reshape(-1)))
-            for i, result in enumerate(results):
-                buffer.set_res(i, memoryview(result[first : first + size].reshape(-1)))
-            run()
-        return [r if np.isfinite(r.sum()) else np.nan_to_num(r, posinf=LARGE, neginf=-LARGE) for r in results]
+from velc.synthesis.nominal.batched import Batched, Symbol
+from velc.synthesis.nominal.gauge import Gauge
 
 
 @frozen
@@ -71,29 +41,6 @@ class Linearisation:
     slopes: Array  # (steps, 2, signals, point)
 
 
-def terms_of(node: Expr) -> list[tuple[Number, Expr]]:
-    return list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]
-
-
-def squares_of(node: Expr) -> list[tuple[float, Expr]]:
-    """The weight and the base of each term, if `node` is a sum of squares; else nothing."""
-    terms = terms_of(node)
-    if all(weight.low > 0 and term.op == "power" and term.constant == ONE + ONE for weight, term in terms):
-        return [(float(weight), term.operands[0]) for weight, term in terms]
-    return []
-
-
-def _softening(system: System) -> dict[int, float]:
-    """For each sum of squares that is compared, a small number that rounds off the tip of its root."""
-    softening: dict[int, float] = {}
-    for comparison in system.comparisons:
-        node, limit = comparison.quantity, float(comparison.limit)
-        if squares_of(node) and limit > 0:
-            i = system.quantities[node]
-            softening[i] = min(softening.get(i, np.inf), 0.05 * limit)
-    return softening
-
-
 class Plant:
     def __init__(self, system: System, stages: int = 1) -> None:
         """`stages` is the number of Runge-Kutta steps in a period."""
@@ -105,41 +52,8 @@ class Plant:
         self.point = casadi.SX.sym("point", self.seen + self.inputs + 1)
         curved = names_in(system.operands)
         self.is_curved = np.array([name in curved for name in system.names[: self.seen]])
-        self.softening = _softening(system)
-        self._limits: dict[Comparison, tuple[int, float]] = {}
+        self.gauge = Gauge(system, self.first_quantity)
         self._traces: dict[int, Batched] = {}
-
-    def gauge(self, values: Any, quantity: int) -> Any:
-        """The optimiser sees a sum of squares as its root: the room that a tube takes of that is the same anywhere."""
-        if quantity not in self.softening:
-            return values
-        library = casadi if isinstance(values, casadi.SX) else np
-        return library.sqrt(library.fmax(values + self.softening[quantity], 0.0))
-
-    @cached_property
-    def mix(self) -> Array:
-        """Each signal's squared radius as a sum of others': a sum of squares needs room in every direction."""
-        mix, first, quantities = np.eye(self.signals), self.first_quantity, self.system.quantities
-        for node, i in quantities.items():
-            if i in self.softening:
-                mix[first + i, first + i] = 0
-                for weight, base in squares_of(node):
-                    mix[first + i, first + quantities[base]] += weight
-        return mix
-
-    def limit_of(self, comparison: Comparison) -> tuple[int, float]:
-        """The position of the comparison's quantity, and its gauged limit."""
-        if comparison not in self._limits:
-            i = self.system.quantities[comparison.quantity]
-            self._limits[comparison] = i, float(self.gauge(float(comparison.limit), i))
-        return self._limits[comparison]
-
-    def gauged(self, values: Array) -> Array:
-        """`values`, whose last axis but one runs over the quantities, as the optimiser sees them."""
-        values = values.copy()
-        for i in self.softening:
-            values[..., i, :] = self.gauge(values[..., i, :], i)
-        return values
 
     def linearise(self, points: Array) -> Linearisation:
         values, slopes = self._linearise(points)
@@ -156,7 +70,7 @@ class Plant:
         return self._curvature(points, np.hstack([of_following, of_signals.reshape(len(points), -1)]))[0]
 
     def trace(self, points: Array, substeps: int) -> tuple[Array, Array]:
-        """For unstretched steps: what follows, and the signals at the ends of the sub-steps, (steps, substeps + 1, signals)."""
+        """For unstretched steps: what follows, and the ungauged signals, (steps, substeps + 1, signals)."""
         if substeps not in self._traces:
             states = [self._x]
             for _ in range(substeps):
@@ -227,7 +141,7 @@ class Plant:
     def _results(self) -> Symbol:
         after = self._advance(self._x, self._acting, self.point[-1], self.stages)
         ends = [casadi.vertsplit(self._signals(x)) for x in (self._x, after)]
-        signals = [self.gauge(signal, i - self.first_quantity) for end in ends for i, signal in enumerate(end)]
+        signals = [self.gauge.of(signal, i - self.first_quantity) for end in ends for i, signal in enumerate(end)]
         return casadi.vertcat(after, self._past, *signals)
 
     @cached_property
@@ -246,7 +160,7 @@ class Plant:
     @cached_property
     def _gauged(self) -> Symbol:
         values = casadi.vertsplit(self._evaluate(list(self.system.quantities), self._x, self._command))
-        return casadi.vertcat(casadi.SX(0, 1), *map(self.gauge, values, range(len(self.system.quantities))))
+        return casadi.vertcat(casadi.SX(0, 1), *map(self.gauge.of, values, range(len(self.system.quantities))))
 
     @cached_property
     def _quantities(self) -> Batched:

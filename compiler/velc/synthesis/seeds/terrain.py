@@ -9,9 +9,10 @@ from velc.controller.plan import Array
 from velc.graph import Stage
 from velc.language.expression import names_in
 from velc.language.predicate import AllOf, Predicate, comparisons
-from velc.synthesis.limits import Scored, domain_of, score
-from velc.synthesis.plant import Plant
-from velc.synthesis.scales import Scales
+from velc.synthesis.nominal.limits import Scored, domain_of, score
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import wrapped
+from velc.synthesis.nominal.scales import Scales
 
 CANDIDATES = 48
 PROJECTIONS = 40
@@ -62,7 +63,7 @@ class Terrain:
             # Step just past the comparison that is missed by most.
             worst, direction = np.zeros(len(states)), np.zeros_like(states)
             for comparison, where in scored.chosen(~inside):
-                i, limit = self.plant.limit_of(comparison)
+                i, limit = self.plant.gauge.limit_of(comparison)
                 over = (values[:, i] - limit) / unit[:, i]
                 miss = np.where(where, over if comparison.upper else -over, 0)
                 worse = miss > worst
@@ -78,8 +79,7 @@ class Terrain:
 
     def unwound(self, states: Array, near: Array) -> Array:
         """`states` with each angle within a half turn of `near`."""
-        turns = np.round((states - near) / (2 * np.pi))
-        return np.asarray(states - self.plant.system.is_angle[: self.plant.states] * 2 * np.pi * turns)
+        return near + wrapped(states - near, self.plant.system.is_angle[: self.plant.states])
 
     def mentioned(self, predicates: Sequence[Predicate]) -> Array:
         """1 for each state that the predicates name, else 0."""

@@ -17,8 +17,8 @@ from velc.language.predicate import AllOf, AnyOf, Clause, Comparison, Predicate
 from velc.proof.demands import AT_THE_END, DURING, Demand, demands_of
 from velc.proof.natural import settles
 from velc.proof.system import System
-from velc.synthesis.plant import Plant
-from velc.synthesis.reference import Reference
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
 ENDS = [0, 2]  # The slots that stand for the two ends of a step.
@@ -56,7 +56,7 @@ def score(
     if isinstance(predicate, Comparison):
         if settles(predicate, plant.system.spans[predicate.quantity]):
             return Scored(AllOf(()), np.full(len(low), np.inf))
-        i, limit = plant.limit_of(predicate)
+        i, limit = plant.gauge.limit_of(predicate)
         margin = (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i]
         return Scored(predicate, margin if shunned is None else margin - 0.1 * shunned(i, limit))
     parts = tuple(score(part, plant, low, high, unit, shunned) for part in predicate.parts)
@@ -103,8 +103,8 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     reach = (signals[:, END_OF_SLOT, :, None] + SIGN * room)[:, :, first:]
     windows: dict[tuple[Clause, tuple[int, ...]], list[int]] = {}
     for demand in all_demands(system, reference):
-        for steps, slots in _windows(demand, system.model.continuous):
-            windows.setdefault((demand.clause, slots), []).extend(steps)
+        for stretch, slots in _windows(demand, system.model.continuous):
+            windows.setdefault((demand.clause, slots), []).extend(stretch)
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
         units = unit[steps, END_OF_SLOT[slots[0]], first:]
@@ -116,7 +116,7 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
             if cuts.any():
                 scored = score(clause.predicate, plant, low, high, units, _crossed(signals[..., first:], steps, cuts))
         for comparison, where in scored.chosen(np.ones(len(steps), bool)):
-            i, limit = plant.limit_of(comparison)
+            i, limit = plant.gauge.limit_of(comparison)
             at = (steps[where, None], slots, first + i, int(comparison.upper))
             limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], limit)
     return limits
@@ -136,9 +136,9 @@ def _crossed(values: Array, steps: NDArray[np.intp], cuts: NDArray[np.bool_]) ->
 def capacity_of(plant: Plant, limits: Array) -> Array:
     """The greatest radius that fits the limits, wherever the reference is."""
     capacity = np.maximum(np.diff(limits)[..., 0] / 2, 0)
-    for i in plant.softening:
+    for i in plant.gauge.softening:
         signal = plant.first_quantity + i
-        radius = np.sqrt(np.maximum(limits[..., signal, 1] ** 2 - plant.softening[i], 0))
+        radius = np.sqrt(np.maximum(limits[..., signal, 1] ** 2 - plant.gauge.softening[i], 0))
         capacity[..., signal] = np.minimum(capacity[..., signal], radius)
     return capacity
 
@@ -150,4 +150,4 @@ def _windows(demand: Demand, continuous: bool) -> list[tuple[range, tuple[int, .
         return [(steps, (2,))]
     if continuous:
         return [(steps, (0, 1))]
-    return [(steps, (0,))] + ([] if demand.parts == DURING else [(steps[-1:], (2,))])
+    return [(steps, (0,))] if demand.parts == DURING else [(steps, (0,)), (steps[-1:], (2,))]

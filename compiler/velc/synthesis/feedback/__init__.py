@@ -1,0 +1,1 @@
+"""Gains about a reference, and the tube that they give."""

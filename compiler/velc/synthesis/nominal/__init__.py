@@ -1,0 +1,1 @@
+"""The undisturbed plant, and the optimisation of a reference along a route."""

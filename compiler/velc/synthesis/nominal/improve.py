@@ -1,0 +1,168 @@
+"""One step of sequential quadratic programming on a reference.
+
+The variables are the changes of the states, commands and stretches, in units of their scales, a push on each step
+that stands for dynamics not yet obeyed, and one slack for each step's limits. Pushes and slacks are penalised, so the
+program always has a solution, and a seed need not be a motion of the plant.
+"""
+
+import numpy as np
+from attrs import evolve, frozen
+
+from velc.controller.plan import Array
+from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN
+from velc.synthesis.nominal.plant import Linearisation, Plant
+from velc.synthesis.nominal.quadratic import Block, Indices, Rows, solve
+from velc.synthesis.nominal.reference import Reference
+
+SMOOTHING = 0.05  # A swing of a command over this share of a stage costs as much effort as holding it.
+LOOSENESS = 4  # A state that no nonlinear operation reads may move this many times the trust.
+
+
+@frozen(eq=False)
+class Aim:
+    """What a step may change, and what it is after."""
+
+    scale: Array  # (point,)
+    unit: Array  # (steps, 2, signals)
+    trust: float  # The greatest change of a state or a stretch.
+    durations: Array | None  # (2, stages): the least and the greatest; None if they are fixed.
+    effort: float  # The weight of the mean squared command, against the duration.
+    inertia: float  # The weight of the mean squared change.
+    penalty: float  # The weight of the squared pushes.
+    slack: float  # The weight of the squared slacks, against that.
+
+
+@frozen(eq=False)
+class Improvement:
+    reference: Reference
+    change: Array  # (steps + 1, seen), scaled
+    prices: Array  # (steps, 3, signals, 2): what the objective would gain from a unit more room at each limit
+    costates: Array  # (steps, seen): the same for each step's dynamics
+    violation: float  # The pushes and slacks that remain, scaled.
+
+
+def improve(
+    plant: Plant, reference: Reference, linear: Linearisation, limits: Array, curvature: Array, aim: Aim
+) -> Improvement | None:
+    """The better reference within `limits`, or None if the solver fails."""
+    program = _Program(plant, reference, aim)
+    at_most, places = program.limits(linear, limits)
+    solution = solve(*program.objective(curvature), program.dynamics(linear), at_most, program.bounds(limits))
+    if solution is None:
+        return None
+    values, seen = np.where(program.pinned, 0, solution.values), plant.seen
+    state_scale, command_scale = aim.scale[:seen], aim.scale[seen:-1]
+    prices = np.zeros(limits.shape)
+    prices[places] = solution.inequalities / aim.unit[:, END_OF_SLOT][places[:3]]
+    prices[:, 0, : plant.inputs] = solution.bounds[program.commands] / command_scale[:, None]
+    better = evolve(
+        reference,
+        states=np.vstack([reference.states[:1], program.targets + values[program.after] * state_scale]),
+        commands=reference.commands + values[program.commands] * command_scale,
+        stretch=reference.stretch + values[program.stretches],
+    )
+    violation = float(np.abs(values[program.pushes]).sum(0).max() + values[program.slacks].max())
+    return Improvement(
+        better, values[program.states], prices, solution.equalities.reshape(-1, seen) / state_scale, violation
+    )
+
+
+class _Program:
+    """Where each variable stands, and the parts of the program."""
+
+    def __init__(self, plant: Plant, reference: Reference, aim: Aim) -> None:
+        self.plant, self.reference, self.aim = plant, reference, aim
+        count, seen, m = len(reference), plant.seen, plant.inputs
+        block = 2 * seen + m + 1
+        base = block * np.arange(count + 1)[:, None]
+        self.states, self.commands = base + np.arange(seen), base[:-1] + seen + np.arange(m)
+        self.pushes, self.slacks = base[:-1] + seen + m + np.arange(seen), base[:-1, 0] + block - 1
+        stretches = block * count + seen + np.arange(len(reference.travel) + 1)  # The last one is for holding a goal.
+        self.stretches, self.size = stretches[:-1], int(stretches[-1]) + 1
+        self.point = np.column_stack([self.states[:-1], self.commands, stretches[reference.travelling]])
+        # A pinned variable stays 0: it appears in no row.
+        self.pinned = np.zeros(self.size, bool)
+        self.pinned[self.states[0]] = self.pinned[stretches[-1]] = True
+        self.pinned[self.stretches] = (reference.travel == 0) | (aim.durations is None)
+        self.scales = aim.scale * ~self.pinned[self.point]  # (steps, point)
+        self.targets, self.after = reference.states[1:].copy(), self.states[1:].copy()
+        if reference.loop is not None:
+            self.targets[-1] = reference.states[reference.loop] + reference.closing_turns(plant.system.is_angle)
+            self.after[-1] = self.states[reference.loop]
+
+    def bounds(self, limits: Array) -> Array:
+        reference, aim, plant = self.reference, self.aim, self.plant
+        bounds = np.tile(np.inf * SIGN, (self.size, 1))
+        bounds[self.states] = aim.trust * np.where(plant.is_curved, 1, LOOSENESS)[:, None] * SIGN
+        bounds[self.commands] = (limits[:, 0, : plant.inputs] - reference.commands[..., None]) / aim.scale[
+            plant.seen : -1, None
+        ]
+        if aim.durations is not None:
+            shortest, longest = aim.durations / np.maximum(reference.travel, 1)
+            trusted = reference.stretch * (1 + aim.trust) ** SIGN[:, None]
+            bounds[self.stretches] = (np.clip(trusted, shortest, longest) - reference.stretch).T
+        bounds[self.pinned] = np.inf * SIGN
+        return bounds
+
+    def dynamics(self, linear: Linearisation) -> Rows:
+        rows, scale = np.arange(self.pushes.size).reshape(self.pushes.shape), self.aim.scale[: self.plant.seen]
+        motion = linear.motion * self.scales[:, None] / scale[:, None]
+        blocks: list[Block] = [
+            (rows[..., None], self.point[:, None], motion),
+            (rows, self.after, -1.0),
+            (rows, self.pushes, 1.0),
+        ]
+        return Rows(blocks, ((self.targets - linear.following) / scale).ravel())
+
+    def limits(self, linear: Linearisation, limits: Array) -> tuple[Rows, tuple[Indices, ...]]:
+        """The rows of the limits that a step could reach, and where they stand in `limits`."""
+        unit = self.aim.unit[:, END_OF_SLOT]
+        spare = SIGN * (limits - linear.signals[:, END_OF_SLOT, :, None]) / unit[..., None]
+        spare[:, :, : self.plant.inputs] = np.inf  # Those are bounds.
+        step, slot, signal, side = np.nonzero(spare < LOOSENESS * self.aim.trust + 0.05)
+        slopes = linear.slopes[step, np.minimum(slot, 1), signal] * self.scales[step]
+        slopes *= (SIGN[side] / unit[step, slot, signal])[:, None]
+        movable = slopes.any(1)
+        places = step[movable], slot[movable], signal[movable], side[movable]
+        rows = np.arange(len(places[0]))
+        blocks: list[Block] = [
+            (rows[:, None], self.point[places[0]], slopes[movable]),
+            (rows, self.slacks[places[0]], -1.0),
+        ]
+        return Rows(blocks, spare[places]), places
+
+    def objective(self, curvature: Array) -> tuple[list[Block], Array]:
+        reference, aim, count = self.reference, self.aim, len(self.reference)
+        diagonal, gradient = np.full(self.size, (0.01 + aim.inertia) / count), np.zeros(self.size)
+        diagonal[self.pushes], diagonal[self.slacks] = aim.penalty, aim.slack * aim.penalty
+        weights = reference.weights / max(reference.merit, 1.0)
+        gradient[self.stretches] = weights * reference.travel * ~self.pinned[self.stretches]
+        diagonal[self.stretches] += gradient[self.stretches]
+        everything = np.arange(self.size)
+        # The stretch's own curvature is left out: its products with every rate would stiffen all the states.
+        curved, scales = self.point[:, :-1], self.scales[:, :-1]
+        bent = _convex(curvature[:, :-1, :-1] * scales[:, None] * scales[..., None])
+        return [
+            (everything, everything, diagonal),
+            (curved[:, :, None], curved[:, None], bent),
+            *self._effort(weights, gradient),
+        ], gradient
+
+    def _effort(self, weights: Array, gradient: Array) -> list[Block]:
+        """Add the effort's gradient. Jumps count too, since they stir up what is uncertain about a command's effect."""
+        reference, scale = self.reference, self.aim.scale[self.plant.seen : -1]
+        lengths = [leg.stop - leg.start for leg in reference.legs]
+        holding = 2 * self.aim.effort * np.repeat(weights, lengths)[:, None]
+        jumping = (holding * np.repeat(SMOOTHING * reference.travel, lengths)[:, None] ** 2)[1:]
+        now, before, jumps = self.commands[1:], self.commands[:-1], np.diff(reference.commands, axis=0) / scale
+        gradient[self.commands] += holding * (reference.commands - self.plant.limits.mean(1)) / scale
+        gradient[now] += jumping * jumps
+        gradient[before] -= jumping * jumps
+        pairs = [(now, now, jumping), (before, before, jumping), (now, before, -jumping), (before, now, -jumping)]
+        return [(self.commands, self.commands, holding), *pairs]
+
+
+def _convex(blocks: Array) -> Array:
+    used = blocks.any((0, 1))
+    values, vectors = np.linalg.eigh(blocks)
+    return np.asarray((vectors * np.maximum(values, 0)[:, None]) @ vectors.mT * np.outer(used, used))

@@ -1,0 +1,1 @@
+"""First guesses at a reference."""
