@@ -98,7 +98,7 @@ class Envelope:
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
-    """One sweep. Unless `exact`, each step is taken to lead to the next state of the reference."""
+        bounds, values = (
             SIGN * plant.gauge.of_all(tube.quantities),
             SIGN * plant.gauge.of_all(nominal[:, :, first:, None]),
         )
