@@ -25,7 +25,7 @@ def test_the_same_file_gives_the_same_bundle_wherever_it_is(walk_task, walk_bund
     files = contents(result.bundle)
     assert files == contents(walk_bundle)
     sources = {"source/walk.vel", "source/parts/plant.vel"}
-    assert files.keys() - {"report.html"} == {"certificate.json", "walk.c", "walk.h", "walk.onnx", *sources}
+    assert files.keys() == {"certificate.json", "report.html", "walk.c", "walk.h", "walk.onnx", *sources}
     assert list(result.bundle.parent.iterdir()) == [result.bundle]
 
 
@@ -71,13 +71,13 @@ def test_a_link_to_a_bundle_stays_a_link(walk_task, walk_bundle, tmp_path):
 
 
 @pytest.mark.parametrize(("text", "status"), [(TOO_FAR, "failed"), (WALK + "???", "invalid")])
-def test_a_failed_build_changes_nothing(walk_bundle, tmp_path, text, status):
+def test_a_failed_build_writes_only_its_nearest_miss(walk_bundle, tmp_path, text, status):
     task = write_task(tmp_path / "project", text)
     before = contents(tmp_path)
     for out in (walk_bundle, tmp_path / "new/out"):
         assert velc.build(task, out, time_limit=3).status == status
-    assert contents(tmp_path) == before
-    assert not (tmp_path / "new").exists()
+    assert {path: content for path, content in contents(tmp_path).items() if ".miss." not in path} == before
+    assert not (tmp_path / "new/out").exists()
 
 
 def test_a_wrong_answer_from_synthesis_is_not_written(walk_task, tmp_path, monkeypatch):

@@ -29,6 +29,11 @@ def test_a_bundle_checks_on_its_own_and_is_left_as_it_was(walk_bundle):
     assert contents(walk_bundle) == before
 
 
+def test_the_report_is_not_read(walk_bundle):
+    os.truncate(walk_bundle / "report.html", 2**36)
+    assert velc.check(walk_bundle)
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [

@@ -117,11 +117,11 @@ velc.synthesis.synthesise = synthesise
 
 
 @pytest.mark.parametrize("command", ["check", "emit"])
-def test_checking_loads_no_optimiser(walk_bundle, command):
+def test_checking_loads_no_optimiser_and_no_report(walk_bundle, command):
     done = patched("import atexit, sys; atexit.register(lambda: print(*sys.modules))", command, walk_bundle)
     loaded = set(done.stdout.split())
     assert "velc.proof" in loaded
-    assert not loaded & {"velc.synthesis", "casadi", "scipy", "onnx", "torch"}
+    assert not loaded & {"velc.synthesis", "velc.report", "rich", "casadi", "scipy", "onnx", "torch"}
 
 
 @pytest.mark.parametrize(("setting", "threads"), [({}, "1"), ({"OMP_NUM_THREADS": "2"}, "2")])

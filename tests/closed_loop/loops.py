@@ -1,14 +1,14 @@
 """The example tasks, and runs of them that are long enough to show a stall."""
 
 import functools
-from itertools import cycle
 
 from attrs import frozen
 
 from support.programs import ROOT
 from velc.controller.document import read_document
 from velc.language import Model, read_task
-from velc.simulate import Calm, Corner, Extremes, Greedy, Plant, corners, judge, simulate
+from velc.simulate import Calm, Plant, corners, judge, simulate
+from velc.simulate.campaign import hard_runs
 
 EXAMPLES = ROOT / "examples"
 TASKS = [
@@ -66,17 +66,4 @@ class Loop:
         return judge(self.model, run, laps=self.laps, settled=self.laps * self.cycle_steps)
 
     def hard_runs(self, controller, seed):
-        """From the corners of `init`, under each kind of extreme noise in turn. `seed` changes which meets which."""
-        starts = cycle(corners(self.model, most=RUNS, seed=seed))
-        for index, start in zip(range(RUNS), starts, strict=False):
-            draw = RUNS * seed + index
-            match (seed + index + index // 4) % 4:
-                case 0:
-                    noise = Corner(draw)
-                case 1:
-                    noise = Extremes(draw)
-                case 2:
-                    noise = Greedy(draw)
-                case 3:
-                    noise = Greedy(draw, undisturbed=self.run(controller, start))
-            yield self.run(controller, start, noise)
+        return hard_runs(self.model, functools.partial(self.run, controller), RUNS, seed)

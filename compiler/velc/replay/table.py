@@ -68,8 +68,10 @@ class Table:
         points = any("." in cell for cell in cells)
         parsed = [self._number(row, column, cell, points) for row, cell in enumerate(cells)]
         known = [number for number in parsed if number.is_finite()]
-        decimals = max((-int(number.as_tuple().exponent) for number in known), default=0)
-        digits = max((len(number.as_tuple().digits) for number in known), default=0)
+        if not known:
+            raise self.error(-1, f"no complete row has a number under `{self.header[column]}`")
+        decimals = max(-int(number.as_tuple().exponent) for number in known)
+        digits = max(len(number.as_tuple().digits) for number in known)
         places = [max(-decimals, number.adjusted() + 1 - digits) if number else -decimals for number in parsed]
         is_rounded = decimals >= _FINE_DECIMALS or digits >= _FINE_DIGITS
         return np.array(parsed, float), is_rounded * 0.5 * 10.0 ** np.minimum(places, 300)
@@ -83,7 +85,7 @@ class Table:
                 row, f"{where} has a comma, in a column with decimal points", "write no thousands separator"
             )
         try:
-            number = Decimal(cell.replace(",", ".").replace("−", "-"))
+            number = Decimal(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
         except InvalidOperation:
             hint = "below the header, each row holds plain numbers, without units; a time is in seconds"
             raise self.error(row, f"{where} is not a number", hint) from None

@@ -18,7 +18,7 @@ _HEADING = 30
 
 @np.errstate(all="ignore")
 def runs_figure(scene: Scene, traces: Sequence[Trace], heading: str, moving: bool) -> bytes:
-    """The map on the left, and the charts beside it; in more columns if they are many."""
+    """The map, then a chart for each state and command."""
     panels, floor = charts.charts_of(scene, traces), floor_of(scene, margins_of(scene), traces)
     steps = charts.steps_shown(scene, traces)
     seconds = float(np.clip(steps * (scene.controller.interface.period or 0.1), _SHORTEST, _LONGEST))
@@ -26,14 +26,7 @@ def runs_figure(scene: Scene, traces: Sequence[Trace], heading: str, moving: boo
         for panel in panels:
             panel.append(_cursor(seconds))
     left = [floor.draw(*_runs(floor, traces, steps, seconds if moving else None))] if floor else []
-    rows = len(panels) if len(panels) <= 5 else -(-len(panels) // 2)
-    width = height = 0.0
-    for column in filter(None, [left, panels[:rows], panels[rows:]]):
-        y = float(_HEADING)
-        for panel in column:
-            panel.attrib |= {"x": f"{width:.0f}", "y": f"{y:.0f}"}
-            y += float(panel.attrib["height"])
-        width, height = width + float(column[0].attrib["width"]), max(height, y)
+    width, height = _arrange([*left, *panels])
     frame = [
         element("style", text=figure_styles()),
         element("rect", width="100%", height="100%", fill="#fff"),
@@ -43,6 +36,18 @@ def runs_figure(scene: Scene, traces: Sequence[Trace], heading: str, moving: boo
     svg = picture(width, height + 14, heading, [*frame, *left, *panels])
     svg.set("xmlns", "http://www.w3.org/2000/svg")
     return as_text(svg).encode()
+
+
+def _arrange(panels: Sequence[Element]) -> tuple[float, float]:
+    """Places the panels in order, down columns of about the same height. Returns the size of it all."""
+    heights = np.array([float(panel.attrib["height"]) for panel in panels])
+    count, width = 2 if len(panels) < 12 else 3, max(float(panel.attrib["width"]) for panel in panels)
+    columns = ((heights.cumsum() - heights / 2) * count / heights.sum()).astype(int)
+    bottoms = [float(_HEADING)] * count
+    for panel, column, height in zip(panels, columns, heights, strict=True):
+        panel.attrib |= {"x": f"{column * width:.0f}", "y": f"{bottoms[column]:.0f}"}
+        bottoms[column] += height
+    return count * width, max(bottoms)
 
 
 def _runs(floor: Floor, traces: Sequence[Trace], steps: int, seconds: float | None) -> list[Element]:

@@ -49,7 +49,8 @@ def floor_of(scene: Scene, margins: Margins, traces: Sequence[Trace] = ()) -> Fl
         return None
     bands, regions = [piece.bands() for piece in scene.pieces], list(_regions(scene, margins, names))
     spans = [reach_of((band[name] for band in bands), (trace.values[name] for trace in traces)) for name in names]
-    frame = _frame(names, spans, regions)
+    alike = not any(state.is_angle for state in scene.model.states if state.name in names)
+    frame = _frame(names, spans, regions, alike)
     shapes = [(region, _outlines(region, names, frame)) for region in regions]
     marks = [
         element("path", region.style, d="".join(line(*each.T) + "z" for each in outlines), tip=region.clause.text)
@@ -58,7 +59,7 @@ def floor_of(scene: Scene, margins: Margins, traces: Sequence[Trace] = ()) -> Fl
     ]
     for band in bands:
         x, y = frame.x(band[names[0]]), frame.y(band[names[1]])
-        marks.append(element("path", "tube", d=boxes(x[0], x[2], y[0], y[2])))
+        marks.append(element("path", "tube", d=boxes(x[0] - 0.3, x[2] + 0.3, y[0] + 0.3, y[2] - 0.3)))
         marks.append(element("path", "reference", d=line(x[1], y[1])))
         marks.append(element("path", "start", d=boxes(x[0, 0] - 1, x[2, 0] + 1, y[0, 0] + 1, y[2, 0] - 1), tip="start"))
     return Floor(names, frame, [*marks, *_numbers(scene, shapes)])
@@ -94,9 +95,9 @@ def _regions(scene: Scene, margins: Margins, names: tuple[str, str]) -> Iterator
             yield _Region(clause, predicate, style, others)
 
 
-def _frame(names: tuple[str, str], spans: list[Span], regions: list[_Region]) -> Frame:
-    """Takes in the limits and goals that are near the tube, and keeps circles round unless that wastes the frame."""
-    wide = Frame(padded(spans[0], 1.0), padded(spans[1], 1.0), 1000, 1000)
+def _frame(names: tuple[str, str], spans: list[Span], regions: list[_Region], alike: bool) -> Frame:
+    """Takes in the limits and goals near the tube. Axes that may be `alike` share a scale, unless that wastes room."""
+    wide = Frame(padded(spans[0], 0.6), padded(spans[1], 0.6), 1000, 1000)
     edges = [thresholds((region.predicate for region in regions), name) for name in names]
     for region in regions:
         if region.style in ("goal", "spare"):
@@ -104,9 +105,9 @@ def _frame(names: tuple[str, str], spans: list[Span], regions: list[_Region]) ->
             for axis, (found, values) in enumerate(zip(edges, (x, y), strict=True)):
                 holds = inside.max(axis) > 0
                 found += [] if holds[0] or holds[-1] else values[holds].tolist()
-    across, up = (padded(including(span, found, 1.0), 0.06) for span, found in zip(spans, edges, strict=True))
+    across, up = (padded(including(span, found, 0.6), 0.06) for span, found in zip(spans, edges, strict=True))
     aspect = (across[1] - across[0]) / (up[1] - up[0])
-    if not 0.6 < aspect < 2.5:
+    if not (alike and 0.6 < aspect < 2.5):
         return Frame(across, up, WIDTH, 0.75 * WIDTH)
     return Frame(across, up, min(WIDTH, HEIGHT * aspect), min(WIDTH / aspect, HEIGHT))
 

@@ -63,15 +63,22 @@ class Piece:
     def _state(self, index: int, order: NDArray[np.intp]) -> Array:
         state, rows = self.system.states[index], np.append(0, order + 1)
         middle, extent = self.lasso.reference[rows, index], self.tube.extent[rows, 1 + index]
+        start = self.start[index]
         if state.is_angle:
-            middle = np.unwrap(middle) + math.tau * np.round((self.start[index].mean() - middle[0]) / math.tau)
+            start = _turned(start, start.mean(), float(state.initial.low + state.initial.high) / 2)
+            middle = _turned(np.unwrap(middle), middle[0], start.mean())
         band = np.array([middle - extent, middle, middle + extent])
-        band[::2, 0] = self.start[index]
+        band[::2, 0] = start
         for node, column in self.system.quantities.items():
             if node.name == state.name and not state.is_angle:  # These bounds need not be symmetric, so are tighter.
                 low, high = self.tube.quantities[order, -1, column].T
                 band[::2, 1:] = np.fmax(band[0, 1:], low), np.fmin(band[2, 1:], high)
         return band
+
+
+def _turned(angles: Array, anchor: float, target: float) -> Array:
+    """`angles`, moved by the whole turns that bring `anchor` nearest to `target`."""
+    return angles + math.tau * round((target - anchor) / math.tau)
 
 
 @frozen(eq=False)

@@ -1,0 +1,66 @@
+import json
+from fractions import Fraction
+
+import pytest
+
+import velc
+from support import programs
+from support.tasks import TOO_FAR, write_task
+from velc.margin import margins
+from velc.margin.bracket import LARGEST, RESOLUTION, bracket
+
+# The last step's disturbance and sensor error cannot be answered, so the task is possible iff |w| + |error| <= 0.2.
+STEP = """\
+state x
+input u in [-2, 2]
+disturbance w in [-0.02, 0.02]
+parameter bias in [0, 0]
+sensor x within 0.01
+next x = x + u + w + bias
+init x in [-0.5, 0.5]
+task achieve (x in [0.8, 1.2]) within 3 steps
+"""
+
+
+@pytest.mark.parametrize("threshold", [1, 1.05, 3.9, 4, 77, 1000])
+def test_the_bracket_closes_round_the_threshold(threshold):
+    good, bad = bracket(lambda factor: factor <= threshold)
+    assert good <= threshold < bad <= RESOLUTION * good
+    assert Fraction(f"{float(good):.3g}") == good
+
+
+def test_the_bracket_ends_where_everything_passes():
+    assert bracket(lambda _: True) == (LARGEST, None)
+
+
+def test_margins_are_near_the_true_thresholds_and_build_as_printed(tmp_path):
+    done = programs.velc("margin", write_task(tmp_path, STEP), "--json")
+    outcome = json.loads(done.stdout)
+    assert (done.returncode, outcome["status"], outcome["exact"]) == (0, "ok", ["bias"])
+    assert "trying w at" in done.stderr
+    growths = [*outcome["each"], outcome["together"]]
+    assert [growth["names"] for growth in growths] == [["x"], ["w"], ["x", "w"]]
+    for growth, threshold in zip(growths, [18, 9.5, 0.2 / 0.03], strict=True):
+        assert 0.75 * threshold <= growth["factor"] <= threshold
+    sensor, disturbance = outcome["together"]["statements"]
+    wider = STEP.replace("sensor x within 0.01", sensor).replace("disturbance w in [-0.02, 0.02]", disturbance)
+    assert velc.build(write_task(tmp_path, wider), tmp_path / "out")
+
+
+def test_a_task_that_does_not_build_has_no_margin(tmp_path):
+    result = margins(write_task(tmp_path, TOO_FAR), time_limit=10)
+    assert result.status == "failed" and "builds as it stands" in result.message
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        (STEP, {"only": ["bias"]}, "these have: x, w"),
+        (STEP, {"time_limit": 0}, "positive"),
+        (STEP.replace("0.02", "0").replace("0.01", "0"), {}, "no uncertainty"),
+        (STEP + "???", {}, "walk.vel:9"),
+    ],
+)
+def test_a_wrong_request_is_invalid(tmp_path, text, options, reason):
+    result = margins(write_task(tmp_path, text), **options)
+    assert result.status == "invalid" and reason in result.message
