@@ -112,7 +112,11 @@ class _Builder:
         self.watch_form(watched)
 
         carry = arithmetic.enclose(np.eye(box.shape[1])) + flow.phi @ flow.matrix
-        moved, box = self.plant[:, self.states] + flow.phi @ velocity, times(arithmetic.size(carry), box)
+        # x + phi v, gathered by operand, so that a state that decays forgets its rounding too.
+        others = np.ones(known)
+        others[self.states] = 0
+        driven = flow.phi @ (rates[..., :known] * arithmetic.enclose(others)) @ self.plant
+        moved, box = carry @ self.plant[:, self.states] + driven, times(arithmetic.size(carry), box)
         self._move(moved, rates[..., :0], box)
         pushed = arithmetic.size(slopes @ rates[..., known:]).sum(-1) + times(
             arithmetic.size(slopes), flow.stray(speed)

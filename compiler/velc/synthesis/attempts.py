@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 
 import numpy as np
+from attrs import evolve
 
 from velc.controller.certificate import MAX_SUBSTEPS
 from velc.graph import Graph
@@ -58,6 +59,11 @@ class Attempts:
         search_first = nonlinear and (states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric)))
         motion = self._motion(self._dynamic(self.route), BRISK) if search_first else None
         motion = motion or self._motion(geometric, BRISK)
+        # A state that only decays toward the cycle never quite gets there, unless the reference may leap the rest.
+        if self.route.loop and (not motion or motion.reference.cost()[1] > 4 * geometric.cost()[1]):
+            other = self._motion(evolve(geometric, route=evolve(self.route, leaps=True)), BRISK)
+            if other and (not motion or other.reference.cost()[1] < 0.6 * motion.reference.cost()[1]):
+                motion = other
         if self.route.rests and not motion:
             motion = self._motion(orbiting(self.terrain, geometric), BRISK)
         if nonlinear and not search_first:

@@ -5,10 +5,12 @@ import logging
 import numpy as np
 from numpy.typing import NDArray
 
+from velc.controller.plan import Array
 from velc.proof.demands import demands_of, is_met
 from velc.synthesis.design import PAD, Design
 from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
-from velc.synthesis.nominal.descent import FEASIBLE
+from velc.synthesis.nominal.descent import FEASIBLE, Descent
+from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN
 from velc.synthesis.package import Piece, as_stored, rounded
 
 log = logging.getLogger(__name__)
@@ -20,27 +22,42 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
     """Fix each stage's travel, and move the reference until the tube of the stored controller meets every demand."""
     descent = design.descent
     design.resample(travel, fix_time=True)
-    design.settle(free_time=False)
-    for done in range(rounds):
-        if descent.violation > FEASIBLE / 10 or (may_retune and done % 4 == 3):
-            if not may_retune:
-                return None
-            design.round(free_time=False)
-            continue
-        envelope = _stored_envelope(design)
-        if envelope.is_confirmed and _meets_demands(design, envelope):
-            return Piece(descent.plant, descent.reference.route, envelope)
-        log.debug("not closed: %s, shortfall %.3g", descent, envelope.shortfall)
-        if envelope.shortfall > 1.5:
-            design.widths = design.widths.emptied()
-            if not may_retune:
-                return None
-            design.round(free_time=False, greedy=True)
-        else:
-            design.needed, design.widths = envelope.room(descent.plant), envelope.next_widths(lead=0.0)
-            design.grant(PAD * 1.7**done, by_degrees=False)
-            design.settle(free_time=False)
+    pad, lacked = PAD, np.inf
+    _make_room(design, pad)
+    for _ in range(rounds):
+        if descent.violation < FEASIBLE / 10:
+            envelope = _stored_envelope(design)
+            if envelope.is_confirmed and _meets_demands(design, envelope):
+                return Piece(descent.plant, descent.reference.route, envelope)
+            needed = envelope.room(descent.plant)
+            lacks = _lack(descent, needed)
+            log.debug("not closed: %s, lacks %.3g", descent, lacks)
+            # Moving the reference changes its tube, so give up on that once it no longer gains.
+            if envelope.is_confirmed and lacks < lacked:
+                design.needed, design.widths, pad, lacked = needed, envelope.next_widths(lead=0.0), 1.5 * pad, lacks
+                _make_room(design, pad)
+                continue
+        if not may_retune:
+            return None
+        design.round(free_time=False, greedy=True)
+        lacked = np.inf
     return None
+
+
+def _make_room(design: Design, pad: float) -> None:
+    """Whole steps leave some time to spare, which is best spent on more room than the tube seems to need."""
+    for share in (4 * pad, pad):
+        design.grant(share, by_degrees=False)
+        design.settle(free_time=False)
+        if design.descent.violation < FEASIBLE / 10:
+            break
+
+
+def _lack(descent: Descent, needed: Array) -> float:
+    """The greatest share of its room by which the tube passes a limit."""
+    lacking = needed - SIGN * (descent.limits(needed) - descent.linear.signals[:, END_OF_SLOT, :, None])
+    room = np.abs(needed).mean(-1, keepdims=True) + 1e-3 * descent.unit[:, END_OF_SLOT, :, None]
+    return float((lacking / room)[1:].max(initial=0))
 
 
 def _stored_envelope(design: Design) -> Envelope:

@@ -104,7 +104,7 @@ class Design:
             if free_time and descent.is_stretched(0.01):
                 origins = origins[descent.reference.source_steps(descent.whole_steps())]
                 self.resample(descent.whole_steps())
-            elif descent.defect < (0.15 if free_time else 1e-3) or descent.defect < 1.5 * descent.violation:
+            elif descent.defect < (0.15 if free_time else 2e-5) or descent.defect < 1.5 * descent.violation:
                 break
         return origins
 

@@ -2,19 +2,20 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from velc.controller.certificate import MAX_SUBSTEPS, Certificate
 from velc.controller.wellformed import Malformed
-from velc.language.predicate import Clause
+from velc.language.predicate import Clause, comparisons
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
 from velc.synthesis.feedback.envelope import Envelope, envelope_of
 from velc.synthesis.misses import Miss, misses_of
 from velc.synthesis.nominal.descent import FEASIBLE
+from velc.synthesis.nominal.limits import domain_of
 from velc.synthesis.nominal.motion import reserve_for
 from velc.synthesis.package import Piece, as_stored, certificate_of
 
@@ -47,6 +48,7 @@ def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float 
         lines.append(f"  {miss.detail}" if miss.clause is first else f"  and for {_named(miss.clause)}: {miss.detail}")
     if rejection and not misses:
         lines.append(f"  the checker rejected the nearest miss: {rejection}")
+    lines += dict.fromkeys(line for attempts in tried for line in _touches(attempts))
     if (rate := max((attempts.stiffness for attempts in tried), default=0)) > 2 * MAX_SUBSTEPS:
         lines.append(f"  the plant is too stiff: one of its states settles {rate:.0f} times within a period")
         lines.append("  replace that state by the value at which it settles, or shorten the period")
@@ -55,6 +57,18 @@ def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float 
     if time_limit is not None:
         lines.append(f"  the search stopped at its limit of {time_limit:g} s; try a longer `--time-limit`")
     return NoProof("\n".join(lines), nearest)
+
+
+def _touches(attempts: Attempts) -> Iterator[str]:
+    """A run that starts exactly on a limit can be proved only if it leaves the limit at once."""
+    system, first = attempts.system, attempts.route.stages[0]
+    predicates = [clause.predicate for clause in (*system.model.always, *first.ensure)]
+    for predicate in (*predicates, *filter(None, map(domain_of, system.nodes))):
+        for comparison in comparisons(predicate):
+            name, end = comparison.quantity.name, system.spans_at_start[comparison.quantity][comparison.upper]
+            if name in system.names[: len(system.states)] and end == comparison.limit.low:
+                limit = float(comparison.limit)
+                yield f"  `init` lets `{name}` start exactly on its limit of {limit:g}; try leaving a little room"
 
 
 def _named(clause: Clause) -> str:

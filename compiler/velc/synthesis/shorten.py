@@ -12,6 +12,9 @@ from velc.synthesis.design import MOST_ROUNDS, Design
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.package import Piece
 
+TRIMMING = 6000  # Over the square of the steps, how many single steps are tried without.
+MOST_TRIMS = 16
+
 
 def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
     """Controllers that should pass the checker, the quickest first. `design` is left as it fitted or as it stalled."""
@@ -24,28 +27,51 @@ def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
         best = _emboldened(best)
         best = _hurried(best, unhindered)
     best.descent.clock = clock
-    route, whole = design.descent.reference.route, best.descent.whole_steps()
-    for travel in _roundings(best.descent):
-        if piece := close(best.copy(), travel, 3, may_retune=False):
-            yield piece
+    for closed, piece in _closings(best, design):
+        yield _trimmed(closed, piece)
+
+
+def _closings(best: Design, safest: Design) -> Iterator[tuple[Design, Piece]]:
+    """Each design that closes, with its piece, from the fewest whole steps up."""
+    descent, whole = best.descent, best.descent.whole_steps()
+    most = np.minimum(descent.reference.route.most_travel, np.ceil(descent.longest)).astype(np.intp)
+    if descent.reference.route.rests:  # A few steps more before an equilibrium save many rounds.
+        whole = np.minimum(np.maximum(whole, (1.05 * descent.reference.duration).astype(np.intp)), most)
+    for travel in [] if descent.reference.route.rests else _roundings(descent):
+        if piece := close(trial := best.copy(), travel, 3, may_retune=False):
+            yield trial, piece
     for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
-        trial = best.copy()
-        if piece := close(trial, whole, 4, may_retune=False):
-            yield piece
-        can = whole < np.minimum(route.most_travel, np.ceil(best.descent.longest))
-        spare = np.where(can, whole - best.descent.reference.duration, np.inf)
-        if trial.descent.violation < FEASIBLE / 10 or not can.any():
+        if piece := close(trial := best.copy(), whole, 4, may_retune=False):
+            yield trial, piece
+        if trial.descent.violation < FEASIBLE / 10 or (whole >= most).all():
             break
-        whole = whole + (np.arange(len(whole)) == np.argmax(np.where(can, trial.descent.strain() / (spare + 0.1), -1)))
-    longer = np.minimum(np.ceil(1.1 * design.descent.reference.duration + 0.5), design.descent.longest)
-    for source, travel in ((best, whole), (design, np.minimum(longer.astype(np.intp), route.most_travel))):
-        if piece := close(source.copy(), travel, 8, may_retune=True):
-            yield piece
+        need = trial.descent.strain() / (np.maximum(whole - descent.reference.duration, 0) + 0.1)
+        whole = whole + (np.arange(len(whole)) == np.argmax(np.where(whole < most, need, -1)))
+    longer = np.minimum(np.ceil(1.1 * safest.descent.reference.duration + 0.5).astype(np.intp), most)
+    for source, travel, rounds in ((best, whole, 5), (safest, longer, 10)):
+        if piece := close(trial := source.copy(), travel, rounds, may_retune=True):
+            yield trial, piece
+
+
+def _trimmed(design: Design, piece: Piece) -> Piece:
+    """Try a short plan with single steps taken out, since a stretched step is a poor guide to so few."""
+    trials = TRIMMING // len(design.descent.reference) ** 2
+    weights = design.descent.reference.weights
+    for stage in np.argsort(-weights, kind="stable"):
+        fewer = 1
+        while trials > 0 and fewer <= 2:
+            travel = design.descent.reference.travel - fewer * (np.arange(len(weights)) == stage)
+            if (travel < design.descent.reference.route.least_travel).any():
+                break
+            trials, fewer = min(trials, MOST_TRIMS) - 1, fewer + 1
+            if shorter := close(trial := design.copy(), travel, 2, may_retune=False):
+                design, piece, fewer = trial, shorter, 1
+    return piece
 
 
 def _emboldened(design: Design) -> Design:
-    """Give up feedback where the room that it takes is dear."""
-    for _ in range(2):
+    """Give up feedback where the room that it takes is dear. Bold gains are fragile, so not for a prefix alone."""
+    for _ in range(0 if design.descent.reference.route.rests else 2):
         reference = design.descent.reference
         if design.prices.worth.sum() * reference.merit < max(0.02 * reference.merit, 0.1):
             break

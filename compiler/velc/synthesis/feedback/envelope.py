@@ -98,6 +98,7 @@ class Envelope:
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
+        room[:, 0, : plant.inputs] *= np.any(self.lasso.gain, -1, keepdims=True)  # Without feedback a command is exact.
         bounds, values = (
             SIGN * plant.gauge.of_all(tube.quantities),
             SIGN * plant.gauge.of_all(nominal[:, :, first:, None]),
@@ -129,7 +130,8 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
     lasso = Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
     steps = steps_of(system, lasso, APPROXIMATE)
     if not exact:
-        steps.transition[:, 1 : 1 + plant.seen, 0] -= wrapped(following - reference.states[1:], system.is_angle)
+        gaps = wrapped(following - reference.states[1:], system.is_angle)
+        steps.transition[:, 1 : 1 + plant.seen, 0] -= gaps * (reference.strictness > 0)
     laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant, exact)
     closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
     start = start_set(system, box, reference.states[0])

@@ -10,7 +10,7 @@ from velc.synthesis.feedback.envelope import Envelope
 from velc.synthesis.feedback.spread import Radii, Slope, Spread
 from velc.synthesis.nominal.descent import Descent
 
-MOST_UNROLLED = 300  # Steps beyond the first lap.
+UNROLLED = (100, 300)  # The fewest and the most steps that the model runs beyond the first lap.
 
 
 def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread:
@@ -44,10 +44,12 @@ def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread
         factor=np.ones((count, 2, plant.signals)),
         fit=np.ones((count, 2, plant.signals)),
         loop=loop,
-        laps=1
-        if loop is None
-        else max(2, min((envelope.laps or MOST_UNROLLED) // 2, 1 + MOST_UNROLLED // (count - loop))),
+        laps=1 if loop is None else _laps(count - loop, envelope.laps or UNROLLED[1]),
     )
+
+
+def _laps(cycle: int, to_forget: int) -> int:
+    return 1 + max(1, int(np.clip(to_forget * cycle / 2, *UNROLLED)) // cycle)
 
 
 def _widen(by_point: Array, by_parameter: Array, seen: int) -> Array:
@@ -57,6 +59,11 @@ def _widen(by_point: Array, by_parameter: Array, seen: int) -> Array:
 def scaled_gain(descent: Descent) -> Array:
     """The factor that takes a gain to the model's coordinates."""
     return np.asarray(descent.scale[: descent.plant.seen] / descent.scale[descent.plant.seen : -1, None])
+
+
+def unscaled(descent: Descent, gain: Array) -> Array:
+    """A gain of the model's in the plant's units. A command whose range is one number gets none."""
+    return np.asarray(gain / scaled_gain(descent) * (np.diff(descent.plant.limits) > 0))
 
 
 def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: float) -> Radii:

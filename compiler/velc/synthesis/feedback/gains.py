@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.synthesis.feedback.envelope import Widths
-from velc.synthesis.feedback.fitting import scaled_gain
+from velc.synthesis.feedback.fitting import unscaled
 from velc.synthesis.feedback.measure import Measure, measure
 from velc.synthesis.feedback.prices import allowance_of
 from velc.synthesis.feedback.refine import Cost, refined
@@ -14,6 +14,7 @@ from velc.synthesis.feedback.riccati import riccati_gains
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.nominal.limits import ENDS
 
+PATIENCE = 40  # A loop may always be made as slow as to shrink an error e-fold in this many steps.
 FAR = 1.3  # Beyond this crowding, new weights for the Riccati pass are tried before a descent.
 
 
@@ -50,9 +51,9 @@ def bettered(gains: Gains, found: Measure) -> tuple[Gains, Measure]:
         result, ratio = tried(trial, found.widths.emptied())
         if ratio < 1:
             return evolve(trial, may_reweigh=ratio < 0.7), result
-    slowest = gains.slowest or max(found.model.decay() ** 0.6, 0.3)
+    slowest = gains.slowest or max(found.model.decay() ** 0.6, np.exp(-descent.reference.cost()[0] / PATIENCE))
     gains = evolve(gains, may_reweigh=gains.may_reweigh and found.crowding.max() <= FAR, slowest=slowest)
-    step = refined(found.model, cost, slowest).gain / scaled_gain(descent) - gains.table
+    step = unscaled(descent, refined(found.model, cost, slowest).gain) - gains.table
     for share in (1.0, 0.35):
         trial = evolve(gains, table=gains.table + share * step)
         result, ratio = tried(trial, found.widths)
@@ -72,7 +73,7 @@ def _weighted(descent: Descent, weights: Array) -> Gains:
     floor = np.diag(np.where(np.pad(plant.is_curved, (0, plant.inputs)), 16.0, 1.0))
     costs = slopes.mT @ (slopes * (weights @ plant.gauge.mix).reshape(count, -1, 1)) + floor
     motion = descent.linear.motion[..., :-1] * scale / scale[: plant.seen, None]
-    return Gains(riccati_gains(motion, costs, descent.reference.loop) / scaled_gain(descent), weights)
+    return Gains(unscaled(descent, riccati_gains(motion, costs, descent.reference.loop)), weights)
 
 
 def _reweighed(weights: Array, cost: Cost, found: Measure) -> Array:

@@ -41,7 +41,7 @@ class Descent:
         self.linear: Linearisation = self.plant.linearise(reference.points)
         self.unit = units_of(self.plant, reference.points, self.linear, self.scale)
         defects = (self.linear.following - reference.states[1:]) / self.scale[: self.plant.seen]
-        self.defect = float(np.abs(defects).sum(0).max())
+        self.defect = float(np.abs(defects * reference.strictness).sum(0).max())
 
     def limits(self, room: Array) -> Array:
         return limits_of(self.plant, self.reference, self.linear.signals, self.unit, self._bounded(room))
@@ -67,7 +67,7 @@ class Descent:
             self.trust,
             None if ceiling is None else np.stack([self.shortest, np.clip(ceiling, self.shortest, self.longest)]),
             self.effort * free_time,
-            self.inertia if free_time else 1.0,
+            self.inertia if free_time else 100.0,
             PENALTY * max(len(self.reference), 50) * (1 if free_time else 100),
             slack,
         )

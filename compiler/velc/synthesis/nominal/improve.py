@@ -15,6 +15,7 @@ from velc.synthesis.nominal.quadratic import Block, Indices, Rows, solve
 from velc.synthesis.nominal.reference import Reference
 
 SMOOTHING = 0.05  # A swing of a command over this share of a stage costs as much effort as holding it.
+LEAP = 30.0  # The weight of the squared jump on to a cycle, where one is allowed.
 LOOSENESS = 4  # A state that no nonlinear operation reads may move this many times the trust.
 
 
@@ -61,7 +62,7 @@ def improve(
         commands=reference.commands + values[program.commands] * command_scale,
         stretch=reference.stretch + values[program.stretches],
     )
-    violation = float(np.abs(values[program.pushes]).sum(0).max() + values[program.slacks].max())
+    violation = float(np.abs(values[program.pushes] * reference.strictness).sum(0).max() + values[program.slacks].max())
     return Improvement(
         better, values[program.states], prices, solution.equalities.reshape(-1, seen) / state_scale, violation
     )
@@ -134,7 +135,8 @@ class _Program:
     def objective(self, curvature: Array) -> tuple[list[Block], Array]:
         reference, aim, count = self.reference, self.aim, len(self.reference)
         diagonal, gradient = np.full(self.size, (0.01 + aim.inertia) / count), np.zeros(self.size)
-        diagonal[self.pushes], diagonal[self.slacks] = aim.penalty, aim.slack * aim.penalty
+        diagonal[self.pushes] = np.maximum(aim.penalty * reference.strictness**2, LEAP)
+        diagonal[self.slacks] = aim.slack * aim.penalty
         weights = reference.weights / max(reference.merit, 1.0)
         gradient[self.stretches] = weights * reference.travel * ~self.pinned[self.stretches]
         diagonal[self.stretches] += gradient[self.stretches]

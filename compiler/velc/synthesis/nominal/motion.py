@@ -5,6 +5,7 @@ import logging
 import numpy as np
 
 from velc.controller.plan import Array
+from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 
 log = logging.getLogger(__name__)
@@ -17,14 +18,17 @@ MOST_EXTENSIONS = 6
 def reserve_for(descent: Descent, share: float) -> Array:
     plant = descent.plant
     room = np.zeros((len(descent.reference), 3, plant.signals, 2))
-    room[:, 0, : plant.inputs] = share * np.diff(plant.limits) / 2
+    # A command that starts from an idle value at its limit needs time to get clear of it.
+    slews = [float(command.slew.size) if command.slew else LARGE for command in plant.system.model.inputs]
+    reachable = 0.5 * np.outer(np.arange(1, len(room) + 1), slews)[..., None]
+    room[:, 0, : plant.inputs] = np.minimum(share * np.diff(plant.limits) / 2, reachable)
     return room
 
 
 def find_motion(descent: Descent) -> bool:
     """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
     reserve, extensions, violations, cost = RESERVE, 0, [np.inf] * 3, np.inf
-    stalls, ceiling = [], 4 * descent.reference.duration + 20
+    stalls, floor, ceiling = [], descent.shortest, 4 * descent.reference.duration + 20
     for _ in range(MOST_ROUNDS):
         room = reserve_for(descent, reserve)
         descent.step(descent.limits(room), room, ceiling)
@@ -32,7 +36,7 @@ def find_motion(descent: Descent) -> bool:
         before, cost = cost, descent.reference.merit
         violations.append(descent.violation)
         if descent.violation < (FEASIBLE if extensions else 30 * FEASIBLE):
-            descent.shortest = np.ones_like(descent.shortest)
+            descent.shortest = floor
         elif len(violations) > 4:  # Haste is the usual way into a local minimum.
             descent.shortest = np.maximum(descent.shortest, 0.9 * descent.reference.duration)
         if descent.is_stretched(0.06):
@@ -42,6 +46,8 @@ def find_motion(descent: Descent) -> bool:
         if descent.violation > max(FEASIBLE, 0.8 * violations[-3]):
             # More time that has thrice brought nothing will not help.
             stalls.append(descent.violation)
+            if min(violations) < FEASIBLE:  # It was a motion, and then hurried too much.
+                floor = np.clip(1.2 * descent.reference.duration, 1, descent.longest)
             useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-4]
             if useless or extensions == MOST_EXTENSIONS or not (_extend(descent) or reserve):
                 return False

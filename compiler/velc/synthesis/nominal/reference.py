@@ -12,7 +12,7 @@ from velc.controller.plan import Array
 from velc.graph import Stage
 from velc.proof.lasso import Leg
 
-MOST_TRAVEL = 5000
+MOST_TRAVEL = 10_000
 PREFIX_WEIGHT = 0.05  # The cost of a step before the cycle, against one in it.
 
 
@@ -23,6 +23,7 @@ class Route:
     indices: tuple[int, ...]
     stages: tuple[Stage, ...]
     loop: int | None
+    leaps: bool = False  # Whether the reference may jump on to the cycle, and leave the gap for the tube to close.
 
     @property
     def rests(self) -> bool:
@@ -63,6 +64,18 @@ class Reference:
     def loop(self) -> int | None:
         """The step that follows the last."""
         return None if self.route.loop is None else self.legs[self.route.loop].start
+
+    @cached_property
+    def strictness(self) -> Array:
+        """How much a gap between each step and the next state counts, (steps, 1).
+
+        One at an equilibrium is met at every step. One where the reference may leap does not count.
+        """
+        strictness = np.ones((len(self), 1))
+        if self.loop is not None:
+            strictness[-1] = 30 if self.loop == len(self) - 1 else 1
+            strictness[self.loop - 1] *= not self.route.leaps
+        return strictness
 
     @cached_property
     def travelling(self) -> NDArray[np.intp]:

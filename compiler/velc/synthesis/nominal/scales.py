@@ -10,9 +10,9 @@ from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
 from velc.proof.start import Box
 from velc.proof.system import System
 from velc.synthesis.nominal.plant import Linearisation, Plant
-from velc.synthesis.nominal.reference import Route
+from velc.synthesis.nominal.reference import MOST_TRAVEL, Route
 
-HORIZON = 2000
+MOST_ENTRIES = 1_000_000
 
 
 @frozen(eq=False)
@@ -103,6 +103,6 @@ def _reach(plant: Plant, start: Array) -> Array:
         None
     ]
     power = linear.motion[0, :, :seen]
-    while len(pushes) < HORIZON:
+    while len(pushes) < MOST_TRAVEL and pushes.size < MOST_ENTRIES:
         pushes, power = np.concatenate([pushes, power @ pushes]), np.clip(power @ power, -1e20, 1e20)
-    return np.asarray(np.abs(pushes[:HORIZON]).sum(2).cumsum(0)[:, : plant.states])
+    return np.asarray(np.abs(pushes).sum(2).cumsum(0)[:, : plant.states])
