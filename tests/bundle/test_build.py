@@ -143,6 +143,7 @@ def test_other_places_that_a_bundle_must_not_take(walk_task, walk_bundle, tmp_pa
     assert_refused(walk_task, walk_task / "out", tmp_path, "is not a folder that you can write to")
     (tmp_path / "link").symlink_to(walk_task.parent / "parts")
     assert_refused(walk_task, tmp_path / "link", tmp_path, "plant.vel")
+    (walk_bundle / "report.html").unlink()
     (walk_bundle / "report.html").symlink_to(walk_task)
     assert_refused(walk_task, walk_bundle, tmp_path, "is a link")
     monkeypatch.chdir(walk_bundle / "source")

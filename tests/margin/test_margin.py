@@ -6,8 +6,9 @@ import pytest
 import velc
 from support import programs
 from support.tasks import TOO_FAR, write_task
-from velc.margin import margins
+from velc.margin import growth, margins
 from velc.margin.bracket import LARGEST, RESOLUTION, bracket
+from velc.synthesis import NoProof
 
 # The last step's disturbance and sensor error cannot be answered, so the task is possible iff |w| + |error| <= 0.2.
 STEP = """\
@@ -33,18 +34,30 @@ def test_the_bracket_ends_where_everything_passes():
     assert bracket(lambda _: True) == (LARGEST, None)
 
 
-def test_margins_are_near_the_true_thresholds_and_build_as_printed(tmp_path):
-    done = programs.velc("margin", write_task(tmp_path, STEP), "--json")
+def test_a_margin_is_near_the_true_threshold_and_builds_as_printed(tmp_path):
+    done = programs.velc("margin", write_task(tmp_path, STEP), "--only", "w", "--json")
     outcome = json.loads(done.stdout)
-    assert (done.returncode, outcome["status"], outcome["exact"]) == (0, "ok", ["bias"])
+    assert (done.returncode, outcome["status"], outcome["together"]) == (0, "ok", None)
     assert "trying w at" in done.stderr
-    growths = [*outcome["each"], outcome["together"]]
-    assert [growth["names"] for growth in growths] == [["x"], ["w"], ["x", "w"]]
-    for growth, threshold in zip(growths, [18, 9.5, 0.2 / 0.03], strict=True):
-        assert 0.75 * threshold <= growth["factor"] <= threshold
-    sensor, disturbance = outcome["together"]["statements"]
-    wider = STEP.replace("sensor x within 0.01", sensor).replace("disturbance w in [-0.02, 0.02]", disturbance)
+    (found,) = outcome["each"]
+    assert 7 <= found["factor"] <= 9.5 and found["factor"] < found["failed_at"]
+    wider = STEP.replace("disturbance w in [-0.02, 0.02]", *found["statements"])
     assert velc.build(write_task(tmp_path, wider), tmp_path / "out")
+
+
+def test_each_range_grows_alone_about_its_middle_and_then_all_together(tmp_path, monkeypatch):
+    def synthesise(model, *_):
+        span = model.disturbances[0].range
+        if float(span.high - span.low) / 2 + float(model.states[0].sensor.size) > 0.2:
+            raise NoProof("too wide")
+
+    monkeypatch.setattr(growth, "synthesise", synthesise)
+    result = margins(write_task(tmp_path, STEP.replace("[-0.02, 0.02]", "[0.98, 1.02]")))
+    assert [each.names for each in (*result.each, result.together)] == [("x",), ("w",), ("x", "w")]
+    for each, threshold in zip((*result.each, result.together), [18, 9.5, 0.2 / 0.03], strict=True):
+        assert each.factor <= threshold < each.failed_at
+    assert result.together.statements == ("sensor x within 0.0617", "disturbance w in [0.8766, 1.1234]")
+    assert result.exact == ("bias",)
 
 
 def test_a_task_that_does_not_build_has_no_margin(tmp_path):

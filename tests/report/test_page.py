@@ -12,7 +12,7 @@ from support.tasks import TOO_FAR, contents, write_task
 from velc.bundle.checking import accept
 from velc.bundle.folder import read_files
 from velc.language import read_task
-from velc.report import miss_page, scene_of
+from velc.report import miss_page, proof_page, scene_of
 from velc.report.margins import margins_of
 from velc.simulate import Plant, simulate
 from velc.simulate.campaign import hard_runs
@@ -30,6 +30,7 @@ init x in [0.2, 0.3] and y = 0.5
 always not wire
 task achieve dock or achieve (x <= 0.1 and y >= 3.9) within 1 step
 """
+SPLIT = "angle a input u in [-1, 1] next a = a + u init a in [-pi, pi] task achieve (a in [-0.2, 0.2])"
 TASKS = ["paper/rooms9", "robots/pendulum", "library/shelves", "embedded/cart"]
 
 
@@ -76,6 +77,15 @@ def test_the_map_is_to_scale_and_keeps_a_thin_wall(built, tmp_path):
     margins = {margin.text: margin for margin, _ in margins_of(scene_in(built(tmp_path / "walk.vel"))).values()}
     edge = margins["state x in [0, 4]"]
     assert (edge.least, edge.step, edge.unit) == (pytest.approx(0.2), 0, "x")
+
+
+def test_the_page_from_the_checkers_tubes_is_that_from_a_fresh_sweep_for_a_split_start(built, tmp_path):
+    task = write_task(tmp_path, SPLIT)
+    scene, page = scene_in(built(task)), (built(task) / "report.html").read_bytes()
+    assert page == proof_page("walk", read_task(task), scene, accept(read_files(built(task))).proof)
+    starts = np.array([piece.bands()["a"][::2, 0] for piece in scene.pieces])
+    assert len(starts) > 1 and f"split into {len(starts)} pieces" in page.decode()
+    assert (np.abs(starts.mean(1)) <= np.pi).all() and np.diff(starts).sum() >= 2 * np.pi
 
 
 def test_a_miss_lies_beside_the_bundle_until_a_build_succeeds(walk_task, walk_bundle, tmp_path):

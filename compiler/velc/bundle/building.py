@@ -15,6 +15,7 @@ from velc.emit import code_files, code_names
 from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
 from velc.proof import interface_of
+from velc.proof.tube import Tube
 
 TIME_LIMIT = 50.0
 
@@ -64,10 +65,11 @@ def _build(task: Path, name: str, folder: Path, precision: Precision, time_limit
     except Malformed as error:
         return Failed(f"error: the controller that was found does not fit in a certificate\n  {error}")
     files = pack(name, program, certificate)
-    accepted = verdict("the checker rejected the controller that was found", lambda: accept(files))
+    tubes: list[Tube] = []
+    accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
     if isinstance(accepted, Failed):
         return accepted
-    report = proof_page(name, program, scene_of(accepted.model, accepted.document.certificate), accepted.proof)
+    report = proof_page(name, program, scene_of(accepted.model, certificate, tubes), accepted.proof)
     replace_folder(claim(folder, task, paths), {**files, REPORT: report})  # the folder may have changed meanwhile
     forget_miss(folder)
     return accepted.at(folder)

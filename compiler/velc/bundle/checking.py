@@ -16,6 +16,7 @@ from velc.emit import code_files
 from velc.emit.names import bundle_name
 from velc.language import Model, Program, TaskError, read_sources, read_task
 from velc.proof import Proof, Rejected, verify
+from velc.proof.tube import Tube
 
 # A compiler or a loader could pick up a file of one of these kinds in place of the proved one.
 _CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".gch", ".pch", ".onnx")
@@ -62,10 +63,10 @@ def emit(bundle: str | os.PathLike[str]) -> Result:
     return verdict(f"cannot emit {folder}", rewrite)
 
 
-def accept(files: Files, against: Program | None = None) -> Accepted:
-    """The whole check. It returns only if every pass does."""
+def accept(files: Files, against: Program | None = None, tubes: list[Tube] | None = None) -> Accepted:
+    """The whole check. It returns only if every pass does. `tubes` is as for `verify`."""
     check_sizes({path: len(content) for path, content in files.items()})
-    accepted = _prove(files)
+    accepted = _prove(files, tubes)
     document = accepted.document
     _compare_code(files, code_files(document.name, document.certificate.controller))
     if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
@@ -106,10 +107,10 @@ def _sources(files: Files, document: Document) -> Files:
     return {path: files[SOURCE + path] for path in document.sources}
 
 
-def _prove(files: Files) -> Accepted:
+def _prove(files: Files, tubes: list[Tube] | None = None) -> Accepted:
     document = _document(files)
     model = read_sources(_sources(files, document), document.entry)
-    return Accepted(document, model, verify(model, document.certificate))
+    return Accepted(document, model, verify(model, document.certificate, tubes))
 
 
 def _prove_another(program: Program, document: Document) -> Proof:

@@ -4,12 +4,11 @@ import contextlib
 import os
 from pathlib import Path
 
-import numpy as np
-
 from velc.bundle.folder import read_start
 from velc.bundle.output import Occupied, claim_file, replace_file
 from velc.controller.certificate import Certificate
 from velc.language import Program, read_sources
+from velc.proof import Rejected
 from velc.report import MISS_MARK, miss_page, scene_of
 
 
@@ -23,7 +22,7 @@ def write_miss(folder: Path, name: str, program: Program, nearest: Certificate |
         target = claim_file(path, replace=False)
         scene = scene_of(read_sources(program.files, program.entry), nearest)
         replace_file(target, miss_page(name, program, scene, message))
-    except (Occupied, OSError, np.linalg.LinAlgError):
+    except (Occupied, OSError, Rejected):
         return None
     return path
 

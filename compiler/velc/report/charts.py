@@ -50,7 +50,7 @@ def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
         tubes, mine = [band[name] for band in bands], [window for window in windows if name in window.bounds]
         reach = reach_of(tubes, (trace.values[name] for trace in traces))
         span = including(reach, thresholds((window.bounds[name] for window in mine), name), 2.0)
-        span = including(span, ranges.get(name, ()), np.inf)
+        span = including(span, ranges.get(name, ()), 50.0)
         frame = Frame((0, OVERRUN * steps * period), padded(span, 0.1), WIDTH, HEIGHT)
 
         def pixels(values: Array) -> tuple[Array, Array]:

@@ -12,14 +12,12 @@ from velc.controller.plan import Array, Branch, Controller
 from velc.graph import Graph, graph_of
 from velc.language.model import Model
 from velc.language.predicate import Clause
-from velc.proof.arithmetic import RIGOROUS
+from velc.proof.checker import enclose, system_for
 from velc.proof.demands import Demand, demands_of
 from velc.proof.lasso import Lasso, lasso_of
-from velc.proof.start import piece_of, start_set
-from velc.proof.steps import steps_of
-from velc.proof.sweep import Closing, sweep
-from velc.proof.system import System, system_of
-from velc.proof.tube import Tube, tube_of
+from velc.proof.start import piece_of
+from velc.proof.system import System
+from velc.proof.tube import Tube
 
 _UNBOUNDED = np.array([[-np.inf], [0], [np.inf]])
 
@@ -94,21 +92,15 @@ class Scene:
         return {goal: number for number, goal in enumerate(dict.fromkeys(s.goal for s in self.graph.stages), 1)}
 
 
-def scene_of(model: Model, certificate: Certificate, tubes: Sequence[Tube] | None = None) -> Scene:
+def scene_of(model: Model, certificate: Certificate, tubes: Sequence[Tube] = ()) -> Scene:
     """`tubes` are the checker's, one for each start. Without them they are swept here, and nothing is confirmed."""
     controller, graph = certificate.controller, graph_of(model.task)
-    used = sorted({segment.stage for segment in controller.segments if segment.stage is not None})
-    system = system_of(model, controller.interface, [graph.stages[i] for i in used], endless=not graph.last)
+    system = system_for(controller, model, graph)
 
     def piece(index: int, branch: Branch) -> Piece:
-        lasso, box = lasso_of(certificate, branch.segment, system, graph), piece_of(system, branch.guard)
-        steps = steps_of(system, lasso, RIGOROUS)
-        closing = None if lasso.loop is None else Closing(lasso.loop, certificate.hints.laps, system.is_constant)
-        start = start_set(system, box, lasso.reference[0])
-        tube = (
-            tubes[index] if tubes else tube_of(system, steps, sweep(steps, start, closing, certificate.hints.columns))
-        )
-        return Piece(system, lasso, tube, np.array(box, float))
+        lasso = lasso_of(certificate, branch.segment, system, graph)
+        tube = tubes[index] if tubes else enclose(system, branch, lasso, certificate.hints)[1]
+        return Piece(system, lasso, tube, np.array(piece_of(system, branch.guard), float))
 
     with np.errstate(all="ignore"):
         return Scene(model, graph, controller, tuple(piece(*start) for start in enumerate(controller.start)))

@@ -15,7 +15,8 @@ from velc.bundle.output import Occupied, claim_file, replace_file
 from velc.bundle.results import Failed, Invalid, unless_positive
 from velc.controller.plan import FLOAT_TYPES
 from velc.language import Model, TaskError
-from velc.report import Trace, runs_figure, scene_of
+from velc.proof.tube import Tube
+from velc.report import Scene, Trace, runs_figure, scene_of
 from velc.simulate import Fault, Noise, Plant, Run, Verdict, judge, simulate
 from velc.simulate.campaign import hard_runs, random_runs
 from velc.simulate.run import Array, recorded_names
@@ -81,7 +82,8 @@ def try_out(
             targets[kind] = _claim(kind, path, force, targets)
         except Occupied as error:
             return Invalid(f"error: will not write {path}\n  {error}")
-    accepted = verdict(f"{folder} is rejected", lambda: accept(read_files(folder)))
+    tubes: list[Tube] = []
+    accepted = verdict(f"{folder} is rejected", lambda: accept(read_files(folder), tubes=tubes))
     if isinstance(accepted, Failed):
         return accepted
     try:
@@ -94,7 +96,8 @@ def try_out(
         if kind == "csv":
             content = as_csv(accepted.model, runs[shown - 1])
         else:
-            content = _figure(accepted, settings, runs, verdicts, moving=kind == "animate")
+            scene = scene_of(accepted.model, accepted.document.certificate, tubes)
+            content = _figure(accepted.document.name, scene, settings, runs, verdicts, moving=kind == "animate")
         try:
             replace_file(target, content)
         except OSError as error:
@@ -146,15 +149,14 @@ def _mishap(number: int, found: Verdict) -> Mishap:
 
 
 def _figure(
-    accepted: Accepted, settings: Settings, runs: tuple[Run, ...], verdicts: tuple[Verdict, ...], moving: bool
+    name: str, scene: Scene, settings: Settings, runs: tuple[Run, ...], verdicts: tuple[Verdict, ...], moving: bool
 ) -> bytes:
     """Failed runs are drawn last, so on top."""
-    traces = [_trace(accepted.model, run, not found) for run, found in zip(runs, verdicts, strict=True)]
+    traces = [_trace(scene.model, run, not found) for run, found in zip(runs, verdicts, strict=True)]
     failed, widened = sum(trace.faulty for trace in traces), ", ".join(settings.only) or "all noise"
-    heading = f"{accepted.document.name}: the proved tube (blue) and {counted(len(runs), 'simulated run')}"
+    heading = f"{name}: the proved tube (blue) and {counted(len(runs), 'simulated run')}"
     heading += f" with {widened} at {settings.scale:g} times the stated width" * (settings.scale != 1)
     heading += f"; {failed} failed (red)" * bool(failed)
-    scene = scene_of(accepted.model, accepted.document.certificate)
     return runs_figure(scene, sorted(traces, key=lambda trace: trace.faulty)[-MOST_DRAWN:], heading, moving)
 
 
