@@ -21,7 +21,7 @@ def blocks(page, *kinds):
 
 
 def without_numbers(text):
-    return [re.sub(r"-?\d+(\.\d+)?", "0", line) for line in text.splitlines()]
+    return [re.sub(r"-?\d+(\.\d+)?( steps?)?", "0", line) for line in text.splitlines()]
 
 
 def run_console(info, text, folder):

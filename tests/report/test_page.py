@@ -88,6 +88,15 @@ def test_the_page_from_the_checkers_tubes_is_that_from_a_fresh_sweep_for_a_split
     assert (np.abs(starts.mean(1)) <= np.pi).all() and np.diff(starts).sum() >= 2 * np.pi
 
 
+def test_odometers_constants_and_conditions_that_cannot_fail_are_drawn(built, tmp_path):
+    text = """state far, x, k input u in [-1, 1] slew u within 0.5 next far = far + x next x = x + u next k = k
+        init far, x = 0 and k = 3 always x^2 >= 0 always x * u <= 9 task stay (x in [1, 2] and k >= 0)"""
+    page = page_at(built(write_task(tmp_path, text)) / "report.html")
+    assert [each["aria-label"] for _, each in page.section("time").elements if "aria-label" in each] == ["x", "k", "u"]
+    for words in "cannot fail", "an expression of u, x", "slew u within 0.5":
+        assert words in page.section("margins").text
+
+
 def test_a_miss_lies_beside_the_bundle_until_a_build_succeeds(walk_task, walk_bundle, tmp_path):
     before = contents(walk_bundle)
     failed = velc.build(write_task(tmp_path / "far", TOO_FAR), walk_bundle, time_limit=10)

@@ -85,7 +85,7 @@ class Table:
                 row, f"{where} has a comma, in a column with decimal points", "write no thousands separator"
             )
         try:
-            number = Decimal(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+            number = Decimal(cell.replace(",", ".").replace("−", "-"))
         except InvalidOperation:
             hint = "below the header, each row holds plain numbers, without units; a time is in seconds"
             raise self.error(row, f"{where} is not a number", hint) from None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
@@ -37,7 +37,7 @@ def as_text(svg: Element) -> str:
 
 
 def figure_styles() -> str:
-    return files("velc.report").joinpath("figures.css").read_text(encoding="utf-8")
+    return Path(__file__).with_name("figures.css").read_text(encoding="utf-8")
 
 
 def line(x: Array, y: Array) -> str:
@@ -58,8 +58,10 @@ def boxes(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) 
 
 
 def padded(span: Span, share: float) -> Span:
+    """`span` with that share added at each end. One that is a single number but for rounding gets a readable width."""
     low, high = span
-    room = max(share * (high - low), 1e-9 * max(abs(low), abs(high))) or 1.0
+    size = max(abs(low), abs(high))
+    room = (share * (high - low) if high - low > 1e-7 * size else 0.01 * size) or 1.0
     return low - room, high + room
 
 

@@ -59,7 +59,7 @@ def floor_of(scene: Scene, margins: Margins, traces: Sequence[Trace] = ()) -> Fl
     ]
     for band in bands:
         x, y = frame.x(band[names[0]]), frame.y(band[names[1]])
-        marks.append(element("path", "tube", d=boxes(x[0] - 0.3, x[2] + 0.3, y[0] + 0.3, y[2] - 0.3)))
+        marks.append(element("path", "tube", d=boxes(x[0] - 0.5, x[2] + 0.5, y[0] + 0.5, y[2] - 0.5)))
         marks.append(element("path", "reference", d=line(x[1], y[1])))
         marks.append(element("path", "start", d=boxes(x[0, 0] - 1, x[2, 0] + 1, y[0, 0] + 1, y[2, 0] - 1), tip="start"))
     return Floor(names, frame, [*marks, *_numbers(scene, shapes)])

@@ -28,6 +28,10 @@ class Margin:
         return float(self.room.min())
 
     @property
+    def is_at_stake(self) -> bool:
+        return self.least < np.inf
+
+    @property
     def step(self) -> int:
         return int(self.room.argmin())
 
@@ -63,15 +67,20 @@ def _room(demand: Demand, piece: Piece) -> tuple[Array, str]:
     system, scores = piece.system, {}
     for comparison in comparisons(demand.clause.predicate):
         swept = piece.tube.quantities[demand.steps, demand.parts, system.quantities[comparison.quantity]]
-        bounds = swept[..., int(comparison.upper)], bounds_for(comparison, demand, system, piece.tube, piece.lasso.loop)
-        room, excused = (_defined((float(comparison.limit) - b) * (1 if comparison.upper else -1)) for b in bounds)
-        room = np.maximum(room, np.minimum(excused, 0))  # `init` may touch a limit, which the rounded tube crosses.
+        room = _short_of(comparison, swept[..., int(comparison.upper)])
+        if demand.steps.start == 0 and room[0, 0] < 0:  # `init` may touch a limit, which the rounded tube crosses.
+            judged = bounds_for(comparison, demand, system, piece.tube, piece.lasso.loop)
+            room[0, 0] = min(_short_of(comparison, judged)[0, 0], 0)
         certain = settles(comparison, system.spans[comparison.quantity])
         scores[comparison] = np.full_like(room, np.inf) if certain else room
     true = np.full(piece.tube.quantities[demand.steps, demand.parts].shape[:2], np.inf)
     room = combine(demand.clause.predicate, scores.__getitem__, true, -true)
     deciding = (each for each, score in scores.items() if score.flat[room.argmin()] == room.min())
     return room.min(1), next(map(_unit, deciding), "")
+
+
+def _short_of(comparison: Comparison, bounds: Array) -> Array:
+    return _defined((float(comparison.limit) - bounds) * (1 if comparison.upper else -1))
 
 
 def _unit(comparison: Comparison) -> str:

@@ -69,9 +69,9 @@ def _quoted(sentence: str) -> Markup:
 
 
 def _amount(margin: Margin) -> str:
-    if np.isfinite(margin.least):
-        return f"{margin.least:.3g}"
-    return "cannot fail" if margin.least > 0 else "unbounded"
+    if not margin.is_at_stake:
+        return "cannot fail"
+    return f"{margin.least:.3g}" if np.isfinite(margin.least) else "unbounded"
 
 
 def _sparkline(margin: Margin) -> Element:
@@ -87,4 +87,4 @@ def _sparkline(margin: Margin) -> Element:
         "circle", "least" if margin.least >= 0 else "least faulty", cx=x[margin.step], cy=y[margin.step], r=2.5
     )
     marks = [element("path", "lap", d=f"M0,{frame.y(0):.1f}H160"), element("path", "reference", d=shape), least]
-    return picture(160, 26, "the margin over time", marks if demanded.any() else [])
+    return picture(160, 26, "the margin over time", marks if margin.is_at_stake else [])
