@@ -2,7 +2,8 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from attrs import evolve
@@ -14,14 +15,15 @@ from velc.proof.system import System
 from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
 from velc.synthesis.nominal.descent import Descent
-from velc.synthesis.nominal.motion import find_motion
+from velc.synthesis.nominal.limits import has_choice
+from velc.synthesis.nominal.motion import find_motion, repaced
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference, Route
 from velc.synthesis.nominal.scales import scales_of, stiffness
 from velc.synthesis.package import Piece
 from velc.synthesis.routes import Way, route_of
+from velc.synthesis.seeds.geometric import Style, geometric_seed, is_obstructed
 from velc.synthesis.seeds.orbit import orbiting
-from velc.synthesis.seeds.roadmap import Style, geometric_seed, is_obstructed
 from velc.synthesis.seeds.swing import dynamic_seed
 from velc.synthesis.seeds.terrain import Terrain
 from velc.synthesis.shorten import pieces_of
@@ -55,25 +57,42 @@ class Attempts:
         """A quick motion of the undisturbed plant, from the first seed that gives one."""
         states, nonlinear = len(self.system.states), bool(self.system.errors)
         geometric = geometric_seed(self.terrain, self.route, Style())
-        # Where a search over the plant's own motions is cheap, it finds swings and reversals that a descent cannot.
-        search_first = nonlinear and (states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric)))
-        motion = self._motion(self._dynamic(self.route), BRISK) if search_first else None
-        motion = motion or self._motion(geometric, BRISK)
-        # A state that only decays toward the cycle never quite gets there, unless the reference may leap the rest.
-        if self.route.loop and (not motion or motion.reference.cost()[1] > 4 * geometric.cost()[1]):
-            other = self._motion(evolve(geometric, route=evolve(self.route, leaps=True)), BRISK)
-            if other and (not motion or other.reference.cost()[1] < 0.6 * motion.reference.cost()[1]):
-                motion = other
-        if self.route.rests and not motion:
-            motion = self._motion(orbiting(self.terrain, geometric), BRISK)
-        if nonlinear and not search_first:
-            motion = motion or self._motion(self._dynamic(self.route), BRISK)
-        if motion and _hurries_in(motion.reference):
-            other = self._motion(geometric_seed(self.terrain, route_of(self.graph, self.way, 2), Style()), BRISK)
-            if other and other.reference.cost()[0] < 0.99 * motion.reference.cost()[0]:
-                motion = other
-        self.sketched = motion
-        return motion.reference if motion else None
+        searched = partial(self._dynamic, self.route)
+        seeds: list[Callable[[], Reference | None]] = [lambda: geometric]
+        if self._has_obstacles() and not self.system.model.continuous:
+            seeds.append(lambda: _rerouted(geometric, hops=True))
+        if self.route.loop:
+            seeds.append(lambda: _rerouted(geometric, leaps=True))
+        if self.route.rests:
+            seeds.append(partial(orbiting, self.terrain, geometric))
+        if nonlinear:
+            # Where a search over the plant's own motions is cheap, it finds swings and reversals that a descent cannot.
+            is_cheap = states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric))
+            seeds.insert(0 if is_cheap else len(seeds), searched)
+        motion = next(filter(None, (self._motion(seed(), BRISK) for seed in seeds)), None)
+        self.sketched = motion and self._better_entry(motion, geometric)
+        return self.sketched.reference if self.sketched else None
+
+    def _has_obstacles(self) -> bool:
+        clauses = [*self.system.model.always, *(c for stage in self.route.stages for c in (stage.goal, *stage.ensure))]
+        return any(has_choice(clause.predicate) for clause in clauses)
+
+    def _better_entry(self, motion: Descent, geometric: Reference) -> Descent:
+        """The motion, or one that joins its cycle in a way that does much better."""
+        reference, (cycle, prefix) = motion.reference, motion.reference.cost()
+        route = reference.route
+        if not route.loop:
+            return motion
+        # A very short way in lets the start hold the cycle back.
+        if not route.rests and reference.duration[route.loop - 1] < 0.5 * reference.duration[-1]:
+            later = evolve(route_of(self.graph, self.way, 2), hops=route.hops)
+            other = self._motion(geometric_seed(self.terrain, later, Style()), BRISK)
+            return other if other and other.reference.cost()[0] < 0.99 * cycle else motion
+        # A state that only decays toward the cycle takes very long to get there, unless it may leap the rest.
+        if not route.leaps and prefix > 4 * geometric.cost()[1]:
+            other = self._motion(_rerouted(geometric, hops=route.hops, leaps=True), BRISK)
+            return other if other and other.reference.cost()[1] < 0.6 * prefix else motion
+        return motion
 
     def first_pieces(self, patient: bool = True) -> Iterator[Piece]:
         """What comes of the sketch."""
@@ -86,7 +105,7 @@ class Attempts:
         path, loop = self.way
         later = self.route if loop is None else route_of(self.graph, self.way, len(path) - loop + 1)
         yield self._pieces(self._motion(geometric_seed(self.terrain, later, Style(clearance=0.3, slowness=3)), CALM))
-        yield self._pieces(self._motion(self._dynamic(later, 1.5, 0.65), CALM))
+        yield self._pieces(self._motion(self._dynamic(evolve(later, hops=True), 1.5, 0.65), CALM))
         for variety in range(1, 5):
             route, style = (later, self.route)[variety % 2], Style(0.1 * variety, variety, 1.5 * variety)
             yield self._pieces(self._motion(geometric_seed(self.terrain, route, style), (CAUTIOUS, CALM)[variety % 2]))
@@ -102,7 +121,7 @@ class Attempts:
         descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.clock)
         with contextlib.suppress(np.linalg.LinAlgError):
             if find_motion(descent):
-                return descent
+                return repaced(descent) if self._has_obstacles() else descent
         if self.stuck is None or descent.violation < 0.7 * self.stuck.violation:
             self.stuck = descent
         return None
@@ -119,7 +138,5 @@ class Attempts:
                     self.nearest = design.nearest
 
 
-def _hurries_in(reference: Reference) -> bool:
-    """Whether the way into the cycle is so short that the start may be holding the cycle back."""
-    loop = reference.route.loop
-    return bool(loop and not reference.route.rests and reference.duration[loop - 1] < 0.5 * reference.duration[-1])
+def _rerouted(seed: Reference, hops: bool = False, leaps: bool = False) -> Reference:
+    return evolve(seed, route=evolve(seed.route, hops=hops, leaps=leaps))

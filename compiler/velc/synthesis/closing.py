@@ -3,6 +3,7 @@
 import logging
 
 import numpy as np
+from attrs import evolve
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
@@ -21,6 +22,8 @@ MOST_SWEEPS = 16
 def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: bool) -> Piece | None:
     """Fix each stage's travel, and move the reference until the tube of the stored controller meets every demand."""
     descent = design.descent
+    # The reference now moves too little to fall through a wall, so it may cut corners where the task lets it.
+    descent.reference = evolve(descent.reference, route=evolve(descent.reference.route, hops=True))
     design.resample(travel, fix_time=True)
     pad, lacked = PAD, np.inf
     _make_room(design, pad)

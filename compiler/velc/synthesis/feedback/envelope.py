@@ -105,7 +105,7 @@ class Envelope:
         )
         ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
         room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
-        room[:, 2, first:] = bounds[:, -1] - values[:, -1]
+        room[:, 2 if plant.system.model.continuous else 1 :, first:] = (bounds[:, -1] - values[:, -1])[:, None]
         return np.nan_to_num(room, nan=1e30, posinf=1e30)
 
 

@@ -50,7 +50,9 @@ class Descent:
         unit = self.unit[:, END_OF_SLOT, :, None]
         return np.clip(room, -unit, 2 * unit)
 
-    def step(self, limits: Array, room: Array, ceiling: Array | None, slack: float = 100.0) -> None:
+    def step(
+        self, limits: Array, room: Array, ceiling: Array | None, slack: float = 100.0, paced: bool = False
+    ) -> None:
         """Improve the reference once, keeping `room` from the `limits` as far as they allow.
 
         Durations may change, up to `ceiling`, unless that is None.
@@ -66,6 +68,7 @@ class Descent:
             self.unit,
             self.trust,
             None if ceiling is None else np.stack([self.shortest, np.clip(ceiling, self.shortest, self.longest)]),
+            paced,
             self.effort * free_time,
             self.inertia if free_time else 100.0,
             PENALTY * max(len(self.reference), 50) * (1 if free_time else 100),

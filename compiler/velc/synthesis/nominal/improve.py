@@ -27,6 +27,7 @@ class Aim:
     unit: Array  # (steps, 2, signals)
     trust: float  # The greatest change of a state or a stretch.
     durations: Array | None  # (2, stages): the least and the greatest; None if they are fixed.
+    paced: bool  # Whether each step has a stretch of its own, in place of one for its stage.
     effort: float  # The weight of the mean squared command, against the duration.
     inertia: float  # The weight of the mean squared change.
     penalty: float  # The weight of the squared pushes.
@@ -60,8 +61,7 @@ def improve(
         reference,
         states=np.vstack([reference.states[:1], program.targets + values[program.after] * state_scale]),
         commands=reference.commands + values[program.commands] * command_scale,
-        stretch=reference.stretch + values[program.stretches],
-    )
+    ).paced(reference.points[:, -1] + values[program.point[:, -1]])
     violation = float(np.abs(values[program.pushes] * reference.strictness).sum(0).max() + values[program.slacks].max())
     return Improvement(
         better, values[program.states], prices, solution.equalities.reshape(-1, seen) / state_scale, violation
@@ -78,13 +78,17 @@ class _Program:
         base = block * np.arange(count + 1)[:, None]
         self.states, self.commands = base + np.arange(seen), base[:-1] + seen + np.arange(m)
         self.pushes, self.slacks = base[:-1] + seen + m + np.arange(seen), base[:-1, 0] + block - 1
-        stretches = block * count + seen + np.arange(len(reference.travel) + 1)  # The last one is for holding a goal.
+        # Each stretch serves one stage, or one step of it. The last, for holding a goal, is never changed.
+        travelling = reference.travelling
+        self.stages = travelling[travelling >= 0] if aim.paced else np.arange(len(reference.travel))
+        self.owners = np.where(travelling >= 0, np.cumsum(travelling >= 0) - 1, -1) if aim.paced else travelling
+        stretches = block * count + seen + np.arange(len(self.stages) + 1)
         self.stretches, self.size = stretches[:-1], int(stretches[-1]) + 1
-        self.point = np.column_stack([self.states[:-1], self.commands, stretches[reference.travelling]])
+        self.point = np.column_stack([self.states[:-1], self.commands, stretches[self.owners]])
         # A pinned variable stays 0: it appears in no row.
         self.pinned = np.zeros(self.size, bool)
         self.pinned[self.states[0]] = self.pinned[stretches[-1]] = True
-        self.pinned[self.stretches] = (reference.travel == 0) | (aim.durations is None)
+        self.pinned[self.stretches] = (reference.travel[self.stages] == 0) | (aim.durations is None)
         self.scales = aim.scale * ~self.pinned[self.point]  # (steps, point)
         self.targets, self.after = reference.states[1:].copy(), self.states[1:].copy()
         if reference.loop is not None:
@@ -101,7 +105,7 @@ class _Program:
         if aim.durations is not None:
             shortest, longest = aim.durations / np.maximum(reference.travel, 1)
             trusted = reference.stretch * (1 + aim.trust) ** SIGN[:, None]
-            bounds[self.stretches] = (np.clip(trusted, shortest, longest) - reference.stretch).T
+            bounds[self.stretches] = (np.clip(trusted, shortest, longest) - reference.stretch).T[self.stages]
         bounds[self.pinned] = np.inf * SIGN
         return bounds
 
@@ -138,7 +142,8 @@ class _Program:
         diagonal[self.pushes] = np.maximum(aim.penalty * reference.strictness**2, LEAP)
         diagonal[self.slacks] = aim.slack * aim.penalty
         weights = reference.weights / max(reference.merit, 1.0)
-        gradient[self.stretches] = weights * reference.travel * ~self.pinned[self.stretches]
+        steps = 1 if aim.paced else reference.travel
+        gradient[self.stretches] = (weights * steps)[self.stages] * ~self.pinned[self.stretches]
         diagonal[self.stretches] += gradient[self.stretches]
         everything = np.arange(self.size)
         # The stretch's own curvature is left out: its products with every rate would stiffen all the states.

@@ -103,7 +103,7 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     reach = (signals[:, END_OF_SLOT, :, None] + SIGN * room)[:, :, first:]
     windows: dict[tuple[Clause, tuple[int, ...]], list[int]] = {}
     for demand in all_demands(system, reference):
-        for stretch, slots in _windows(demand, system.model.continuous):
+        for stretch, slots in _windows(demand, system.model.continuous, reference.route.hops):
             windows.setdefault((demand.clause, slots), []).extend(stretch)
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
@@ -143,11 +143,15 @@ def capacity_of(plant: Plant, limits: Array) -> Array:
     return capacity
 
 
-def _windows(demand: Demand, continuous: bool) -> list[tuple[range, tuple[int, ...]]]:
+def has_choice(predicate: Predicate) -> bool:
+    return isinstance(predicate, AnyOf) or (isinstance(predicate, AllOf) and any(map(has_choice, predicate.parts)))
+
+
+def _windows(demand: Demand, continuous: bool, hops: bool) -> list[tuple[range, tuple[int, ...]]]:
     """The steps of a demand, with the slots in which one side of an `or` must serve."""
     steps = range(demand.steps.start, demand.steps.stop)
     if demand.parts == AT_THE_END:
         return [(steps, (2,))]
-    if continuous:
+    if continuous or (not hops and has_choice(demand.clause.predicate)):
         return [(steps, (0, 1))]
     return [(steps, (0,))] if demand.parts == DURING else [(steps, (0,)), (steps[-1:], (2,))]

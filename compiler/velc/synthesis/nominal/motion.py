@@ -1,5 +1,6 @@
 """From a seed to a quick motion of the undisturbed plant."""
 
+import copy
 import logging
 
 import numpy as np
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 RESERVE = 0.15  # The share of each command's range that is kept for feedback, until a tube says what it needs.
 MOST_ROUNDS = 60
 MOST_EXTENSIONS = 6
+MOST_PACINGS = 4
 
 
 def reserve_for(descent: Descent, share: float) -> Array:
@@ -55,6 +57,25 @@ def find_motion(descent: Descent) -> bool:
             reserve = reserve if extensions == 0 else 0.0
             extensions, violations = extensions + 1, [np.inf] * 3
     return descent.violation < FEASIBLE
+
+
+def repaced(descent: Descent) -> Descent:
+    """A quicker motion, if one comes of sharing each stage's steps anew among the faces of the obstacles.
+
+    A step keeps to its face as the reference moves, so the number of steps along each face hardly changes otherwise.
+    """
+    trial = copy.copy(descent)
+    for _ in range(MOST_PACINGS):
+        before, room = trial.reference.merit, reserve_for(trial, RESERVE)
+        trial.trust = 0.25
+        trial.step(trial.limits(room), room, trial.longest, paced=True)
+        if trial.is_stretched(0.06):
+            trial.resample(trial.whole_steps())
+        if trial.reference.merit > 0.99 * before:
+            break
+    if trial.reference.merit > 0.98 * descent.reference.merit or not find_motion(trial):
+        return descent
+    return trial if trial.reference.merit < descent.reference.merit else descent
 
 
 def _extend(descent: Descent) -> bool:

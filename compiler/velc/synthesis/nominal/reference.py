@@ -23,6 +23,7 @@ class Route:
     indices: tuple[int, ...]
     stages: tuple[Stage, ...]
     loop: int | None
+    hops: bool = False  # Whether a `next` plant may step over an obstacle, or cut its corner between two states.
     leaps: bool = False  # Whether the reference may jump on to the cycle, and leave the gap for the tube to close.
 
     @property
@@ -134,13 +135,27 @@ class Reference:
 
     def resampled(self, travel: NDArray[np.intp]) -> "Reference":
         """The same motion, in other numbers of steps."""
-        origins = self.origins(travel)
-        totals = interpolate(np.vstack([0 * self.commands[:1], self.commands.cumsum(0)]), origins)
-        spans = np.diff(origins)[:, None]
-        means = np.diff(totals, axis=0) / np.maximum(spans, 1e-9)
-        commands = np.where(spans > 1e-6, means, self.commands[self.source_steps(travel)])
         stretch = np.where(travel * self.travel > 0, self.duration / np.maximum(travel, 1), 1.0)
-        return evolve(self, travel=travel, stretch=stretch, states=interpolate(self.states, origins), commands=commands)
+        return evolve(self._at(self.origins(travel)), travel=travel, stretch=stretch)
+
+    def paced(self, stretches: Array) -> "Reference":
+        """The motion in which each step has that stretch, with each stage's steps made equally long again."""
+        origins, stretch = np.arange(len(self) + 1.0), np.ones(len(self.travel))
+        for i, leg in enumerate(self.legs):
+            if self.travel[i]:
+                own = slice(leg.start, leg.start + self.travel[i] + 1)
+                times = np.concatenate([[0], np.cumsum(stretches[own.start : own.stop - 1])])
+                stretch[i] = times[-1] / self.travel[i]
+                origins[own] = np.interp(np.linspace(0, times[-1], len(times)), times, origins[own])
+        return evolve(self._at(origins), stretch=stretch)
+
+    def _at(self, origins: Array) -> "Reference":
+        """With states at those positions among the present ones, and the mean commands between them."""
+        totals = interpolate(np.vstack([0 * self.commands[:1], self.commands.cumsum(0)]), origins)
+        spans, nearest = np.diff(origins)[:, None], np.minimum(origins[:-1].astype(np.intp), len(self) - 1)
+        means = np.clip(np.diff(totals, axis=0) / np.maximum(spans, 1e-9), self.commands.min(0), self.commands.max(0))
+        commands = np.where(spans > 1e-6, means, self.commands[nearest])
+        return evolve(self, states=interpolate(self.states, origins), commands=commands)
 
 
 def wrapped(values: Array, is_angle: NDArray[np.bool_]) -> Array:

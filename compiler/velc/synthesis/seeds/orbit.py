@@ -3,7 +3,7 @@
 import numpy as np
 
 from velc.synthesis.nominal.reference import Reference
-from velc.synthesis.seeds.roadmap import reference_through
+from velc.synthesis.seeds.geometric import reference_through
 from velc.synthesis.seeds.swing import directions
 from velc.synthesis.seeds.terrain import Terrain
 

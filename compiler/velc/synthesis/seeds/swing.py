@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from velc.controller.plan import Array
 from velc.synthesis.clock import Clock
 from velc.synthesis.nominal.reference import MOST_TRAVEL, Reference, Route
-from velc.synthesis.seeds.roadmap import reference_through
+from velc.synthesis.seeds.geometric import reference_through
 from velc.synthesis.seeds.terrain import Terrain
 
 MOST_PARTICLES = 6000
