@@ -3,13 +3,14 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from attrs import evolve
 
 from velc.controller.certificate import MAX_SUBSTEPS
 from velc.graph import Graph
+from velc.language.expression import names_in
 from velc.proof.start import Box
 from velc.proof.system import System
 from velc.synthesis.clock import Clock
@@ -53,9 +54,19 @@ class Attempts:
         self.stuck: Descent | None = None  # The nearest thing to a motion, where none was found.
         self.nearest: Design | None = None  # The nearest thing to a proof.
 
+    @cached_property
+    def starts_badly(self) -> bool:
+        """Whether some state of the box already breaks what must hold from the start. Then nothing will help."""
+        ends, random = np.array(self.box, float), np.random.default_rng(0)
+        corners, inside = random.integers(0, 2, (64, len(ends))), random.random((64, len(ends)))
+        shares = np.vstack([corners, inside, np.full(len(ends), 0.5)])
+        states = ends[:, 0] + shares * np.diff(ends)[:, 0]
+        values, safe = self.terrain.values(states), self.terrain.safe(self.route.stages[0])
+        return bool((self.terrain.margin(safe, values, values, self.terrain.units(states)) < -1e-9).any())
+
     def sketch(self) -> Reference | None:
         """A quick motion of the undisturbed plant, from the first seed that gives one."""
-        states, nonlinear = len(self.system.states), bool(self.system.errors)
+        states, nonlinear = len(self.system.states), _bends_with_state(self.system)
         geometric = geometric_seed(self.terrain, self.route, Style())
         searched = partial(self._dynamic, self.route)
         seeds: list[Callable[[], Reference | None]] = [lambda: geometric]
@@ -96,7 +107,7 @@ class Attempts:
 
     def first_pieces(self, patient: bool = True) -> Iterator[Piece]:
         """What comes of the sketch."""
-        if self.sketched:
+        if self.sketched and not self.starts_badly:
             yield from self._pieces(self.sketched, easings=6 if patient else 3)
 
     def further_pieces(self) -> Iterator[Iterator[Piece]]:
@@ -136,6 +147,10 @@ class Attempts:
             finally:
                 if self.nearest is None or design.nearest.excess < 0.9 * self.nearest.excess:
                     self.nearest = design.nearest
+
+
+def _bends_with_state(system: System) -> bool:
+    return bool(names_in(system.errors) & {state.name for state in system.states})
 
 
 def _rerouted(seed: Reference, hops: bool = False, leaps: bool = False) -> Reference:

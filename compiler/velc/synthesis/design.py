@@ -36,6 +36,7 @@ class Design:
         self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.
         self.excess = np.inf  # How far the last round was from fitting; below 1 if it did.
         self.steady = False  # Whether the last round granted all that was needed, and hardly changed the durations.
+        self.drifts = False  # Whether the loop fails to close although the tube is tame.
         self.error_share = 0.0  # How fast the tube grows with the ranges of the operands.
         self.nearest = self  # A copy from the round with the least excess.
         self.start_shares = np.zeros(descent.plant.states)  # Of the tube, due to each state's initial range.
@@ -61,6 +62,9 @@ class Design:
         if (greedy or cramped) and not too_wild:
             self.prices = self.prices.stricter(found.crowding)
             self.gains, found = bettered(self.gains, evolve(found, prices=self.prices, earlier=found.rough_blame))
+        # An error that no gain pulls back is no better on another motion, or from a smaller start.
+        self.drifts = found.envelope.laps is None and self.error_share < 0.1
+        self.start_shares = self.start_shares * (not self.drifts)
         self.needed, self.widths, self.crowding = found.room, found.widths, found.crowding.max((1, 2))
         radius, unrest, merit, self.steady = found.radius, found.unrest, descent.reference.merit, False
         if self.crowding.max() < HOPELESS:
@@ -123,7 +127,7 @@ class Design:
                 stalled or (self.error_share > 0.7 and self.crowding.max() > 0.7 and descent.effort < GENTLE)
             ):
                 stalls.append(self.excess)
-                if len(stalls) > easings or (len(stalls) > 2 and 2 < stalls[-1] > 0.7 * stalls[-3]):
+                if self.drifts or len(stalls) > easings or (len(stalls) > 2 and 2 < stalls[-1] > 0.7 * stalls[-3]):
                     return False
                 self._ease()
                 before = np.inf

@@ -14,7 +14,6 @@ from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
 from velc.synthesis.feedback.envelope import Envelope, envelope_of
 from velc.synthesis.misses import Miss, misses_of
-from velc.synthesis.nominal.descent import FEASIBLE
 from velc.synthesis.nominal.limits import domain_of
 from velc.synthesis.nominal.motion import reserve_for
 from velc.synthesis.package import Piece, as_stored, certificate_of
@@ -79,7 +78,7 @@ def _named(clause: Clause) -> str:
 def _nearest(tried: Sequence[Attempts]) -> Design | None:
     if designs := [attempts.nearest for attempts in tried if attempts.nearest]:
         return min(designs, key=lambda design: design.excess)
-    if stuck := [attempts.stuck for attempts in tried if attempts.stuck]:
+    if stuck := [descent for attempts in tried for descent in (attempts.sketched, attempts.stuck) if descent]:
         design = Design(min(stuck, key=lambda descent: descent.violation))
         design.granted = reserve_for(design.descent, 1e-4)
         return design
@@ -91,10 +90,8 @@ def _last_envelope(design: Design) -> Envelope:
     descent = design.descent
     descent.clock, descent.trust = Clock(math.inf), 0.5
     design.resample(descent.whole_steps(), fix_time=True)
-    for _ in range(6):
-        descent.step(descent.limits(design.granted), design.granted, None, slack=1e-4)
-        if descent.defect < FEASIBLE / 10:
-            break
+    for _ in range(12):
+        descent.step(descent.limits(design.granted), design.granted, None, slack=1e-5)
     reference, widths = as_stored(descent.plant, descent.reference), design.widths
     for _ in range(4):
         envelope = envelope_of(descent.plant, descent.scales.box, reference, design.gains.table, widths, exact=False)

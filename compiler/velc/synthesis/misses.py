@@ -8,8 +8,11 @@ from attrs import frozen
 from velc.language.predicate import Clause, Comparison
 from velc.proof.demands import DURING, THROUGHOUT, Demand, bounds_for, is_met
 from velc.synthesis.feedback.envelope import Envelope, lap_of
+from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.nominal.limits import all_demands, score
+
+AT_START = 1e100  # The size of a miss that no controller could have helped.
 
 
 @frozen
@@ -22,6 +25,8 @@ def misses_of(descent: Descent, envelope: Envelope) -> list[Miss]:
     """The most telling first."""
     demands = all_demands(descent.plant.system, descent.reference)
     sized = sorted(filter(None, (_of_demand(d, descent, envelope) for d in demands)), key=lambda each: -each[0])
+    if sized and sized[0][0] > AT_START / 2:
+        return [sized[0][1]]
     worst: dict[object, Miss] = {}
     for size, miss in sized:
         if size > 1e-3 * min(sized[0][0], 1) or size == sized[0][0]:
@@ -61,13 +66,13 @@ def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[fl
         return np.inf, Miss(demand.clause, "it is false whatever the state")
     comparison = max(chosen, key=lambda each: excess(each) / unit[worst, system.quantities[each.quantity]])
     quantity = comparison.quantity
-    low, high = spans[worst, system.quantities[quantity]].round(30)
+    low, high = spans[worst, system.quantities[quantity]].round(30) + 0.0
     subject = f"`{quantity.name}`" if quantity.name else f"the expression at {quantity.place}"
     when = "at the start" if at_start else _when(envelope, steps[worst])
     where = f"is {low:.4g}" if f"{low:.4g}" == f"{high:.4g}" else f"may be anywhere in [{low:.4g}, {high:.4g}]"
     bound = f"{'at most' if comparison.upper else 'at least'} {float(comparison.limit):.9g}"
     detail = f"{when}, {subject} {where} and must be {bound}: it misses by {excess(comparison):.3g}"
-    return 1e6 * at_start - float(scored.margin[worst]), Miss(demand.clause, detail)
+    return AT_START * at_start - max(float(scored.margin[worst]), -LARGE), Miss(demand.clause, detail)
 
 
 def _when(envelope: Envelope, step: int) -> str:

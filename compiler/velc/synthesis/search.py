@@ -24,6 +24,7 @@ from velc.synthesis.nominal.motion import RESERVE
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
 from velc.synthesis.split import split_pieces
+from velc.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -55,11 +56,12 @@ class _Search:
 
     def run(self) -> None:
         self._try_cheapest_ways()
-        for attempts in self.tried.values():
+        hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
+        for attempts in hopeful:
             if self.best is None and (pieces := split_pieces(attempts)):
                 self._offer(pieces)
         if self.best is None:
-            for turn in zip(*(attempts.further_pieces() for attempts in self.tried.values()), strict=True):
+            for turn in zip(*(attempts.further_pieces() for attempts in hopeful), strict=True):
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
                     return
 
@@ -84,7 +86,10 @@ class _Search:
         system = system_of(self.model, self.interface, stages, endless=way[1] is not None)
         log.info("looking for a motion through %s", _goals(stages))
         attempts = self.tried[way] = Attempts(system, self.graph, way, initial_box(system), self.clock)
-        if (reference := attempts.sketch()) is not None:
+        reference = attempts.sketch()
+        if attempts.starts_badly:
+            self.known[None, way[0][0]] = BLOCKED
+        elif reference is not None:
             self.sketched[way], route = reference.cost(), reference.route
             log.info("found a motion of about %s", _steps(*reference.cost()))
             for edge, stage, travel in zip(edges_of(route), route.stages, reference.duration, strict=True):
@@ -124,7 +129,7 @@ class _Search:
 
 
 def _steps(cycle: float, prefix: float) -> str:
-    return f"{prefix:.0f} steps, then {cycle:.0f} a lap" if cycle else f"{prefix:.0f} steps"
+    return counted(round(prefix), "step") + (f", then {cycle:.0f} a lap" if cycle else "")
 
 
 def _goals(stages: list[Stage]) -> str:

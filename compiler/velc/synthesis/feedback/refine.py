@@ -85,9 +85,8 @@ def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
 def _preconditioner(radii: Radii, slope: Slope) -> tuple[Array, Array]:
     """With fixed weights on the squares, the Hessian of one step's gain is about stiffness (x) moments."""
     spread, seen = radii.spread, radii.gain.shape[2]
-    moments = radii.moments[:, :-1, :seen, :seen] + np.stack([0 * spread.sensors, spread.sensors])[
-        :, None, :, None
-    ] * np.eye(seen)
+    moments = radii.moments[:, :, :seen, :seen].copy()
+    moments[1] += np.diag(spread.sensors)
     sizes = [np.einsum("guii->gu", each)[..., None, None] + 1e-100 for each in (slope.stiffness, moments)]
     part = np.sqrt(sizes[0] * sizes[1] / (sizes[0] * sizes[1]).sum(0))
     stiffness = spread.over_laps((slope.stiffness * sizes[1]).sum(0))

@@ -41,11 +41,12 @@ class Spread:
         return np.concatenate([np.arange(count), np.tile(np.arange(self.loop, count), self.laps - 1), [self.loop]])
 
     def over_laps(self, values: Array) -> Array:
-        """Sum values by time into values by step."""
+        """Sum values by time, with or without the last, into values by step."""
         count = len(self.motion)
         totals = values[:count].copy()
         if self.loop is not None:
             totals[self.loop :] += values[count : len(self.order) - 1].reshape(-1, *totals[self.loop :].shape).sum(0)
+        totals[self.order[-1]] += values[len(self.order) - 1 :].sum(0)
         return totals
 
 
@@ -111,11 +112,11 @@ class Slope:
         weighted = weights[..., None] * rows
         stage = rows.mT @ weighted
         self.to_go = _recur(closed.mT[::-1], stage[:, ::-1])[:, ::-1]
-        direct, drive = spread.slopes[order[:-1], :, errors:], spread.motion[order[:-1], :, errors:]
-        ahead = drive.mT @ self.to_go[:, 1:]
-        self.stiffness = direct.mT @ (weights[:, :-1, :, None] * direct) + ahead @ drive  # (2, times, inputs, inputs)
-        cross = direct.mT @ weighted[:, :-1] + ahead @ closed[:-1]
-        gradient = spread.over_laps((cross @ radii.moments[:, :-1, :, :seen]).sum(0))
+        direct, drive = spread.slopes[order, :, errors:], spread.motion[order, :, errors:]
+        ahead = drive.mT @ np.concatenate([self.to_go[:, 1:], 0 * self.to_go[:, :1]], 1)
+        self.stiffness = direct.mT @ (weights[..., None] * direct) + ahead @ drive  # (2, times, inputs, inputs)
+        cross = direct.mT @ weighted + ahead @ closed
+        gradient = spread.over_laps((cross @ radii.moments[..., :seen]).sum(0))
         self.gradient = 2 * (gradient + spread.over_laps(self.stiffness[1]) @ gain * spread.sensors)
 
 

@@ -17,6 +17,7 @@ from velc.synthesis.seeds.terrain import Terrain
 
 MOST_PARTICLES = 6000
 MOST_WORK = 6_000_000  # Steps of all particles together.
+FARTHEST = 12  # From the start, in sizes of a state.
 LONGEST_DWELL = 100
 TABLE = 1 << 23
 
@@ -54,6 +55,7 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
                 terrain.margin(safe[i], before[own] if plant.system.model.continuous else here, here, unit) >= 0
             )
             lack[own] = -terrain.margin(stages[i].goal.predicate, here, here, unit)
+        alive &= (np.abs(terrain.unwound(states, start) - start) < FARTHEST * terrain.scales.size).all(1)
         stage = stage + (alive & (lack <= 0.5 / cells))
         if (stage == len(stages)).any():
             return _retrace(terrain, route, history, commands, int(np.argmax(stage)))
