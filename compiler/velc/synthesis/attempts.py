@@ -32,6 +32,7 @@ from velc.synthesis.shorten import pieces_of
 log = logging.getLogger(__name__)
 
 BRISK, CALM, CAUTIOUS = 0.02, 0.7, 6.0  # Weights of the commands' effort against the duration.
+RESERVE = 0.15  # The share of each command's range that a motion leaves for feedback.
 CELLS = {1: 200, 2: 40, 3: 14, 4: 8}  # To a state's size, by the number of states.
 
 
@@ -50,6 +51,7 @@ class Attempts:
         if self.stiffness > 1:
             plant = Plant(system, int(min(2 ** np.ceil(np.log2(self.stiffness)), MAX_SUBSTEPS)))
         self.terrain = Terrain(plant, scales_of(plant, self.route, box))
+        self.reserve = RESERVE
         self.sketched: Descent | None = None
         self.stuck: Descent | None = None  # The nearest thing to a motion, where none was found.
         self.nearest: Design | None = None  # The nearest thing to a proof.
@@ -64,8 +66,9 @@ class Attempts:
         values, safe = self.terrain.values(states), self.terrain.safe(self.route.stages[0])
         return bool((self.terrain.margin(safe, values, values, self.terrain.units(states)) < -1e-9).any())
 
-    def sketch(self) -> Reference | None:
+    def sketch(self, reserve: float = RESERVE) -> Reference | None:
         """A quick motion of the undisturbed plant, from the first seed that gives one."""
+        self.reserve = reserve
         states, nonlinear = len(self.system.states), _bends_with_state(self.system)
         geometric = geometric_seed(self.terrain, self.route, Style())
         searched = partial(self._dynamic, self.route)
@@ -116,22 +119,22 @@ class Attempts:
         path, loop = self.way
         later = self.route if loop is None else route_of(self.graph, self.way, len(path) - loop + 1)
         yield self._pieces(self._motion(geometric_seed(self.terrain, later, Style(clearance=0.3, slowness=3)), CALM))
-        yield self._pieces(self._motion(self._dynamic(evolve(later, hops=True), 1.5, 0.65), CALM))
+        yield self._pieces(self._motion(self._dynamic(evolve(later, hops=True), 1.5, 0.2), CALM))
         for variety in range(1, 5):
             route, style = (later, self.route)[variety % 2], Style(0.1 * variety, variety, 1.5 * variety)
             yield self._pieces(self._motion(geometric_seed(self.terrain, route, style), (CAUTIOUS, CALM)[variety % 2]))
 
-    def _dynamic(self, route: Route, fineness: float = 1.0, authority: float = 0.85) -> Reference | None:
+    def _dynamic(self, route: Route, fineness: float = 1.0, caution: float = 0.0) -> Reference | None:
         cells = round(fineness * CELLS.get(len(self.system.states), 4))
-        return dynamic_seed(self.terrain, route, cells, authority, self.clock)
+        return dynamic_seed(self.terrain, route, cells, 1 - self.reserve - caution, self.clock)
 
     def _motion(self, seed: Reference | None, effort: float) -> Descent | None:
         if seed is None:
             return None
         log.debug("seed %s, effort %g", seed.travel, effort)
-        descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.clock)
+        descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.reserve, self.clock)
         with contextlib.suppress(np.linalg.LinAlgError):
-            if find_motion(descent):
+            if find_motion(descent, may_spend_reserve=self.reserve == RESERVE):
                 return repaced(descent) if self._has_obstacles() else descent
         if self.stuck is None or descent.violation < 0.7 * self.stuck.violation:
             self.stuck = descent

@@ -36,7 +36,7 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
             lacks = _lack(descent, needed)
             log.debug("not closed: %s, lacks %.3g", descent, lacks)
             # Moving the reference changes its tube, so give up on that once it no longer gains.
-            if envelope.is_confirmed and lacks < lacked:
+            if envelope.is_confirmed and lacks < min(lacked, 0.1 if may_retune else np.inf):
                 design.needed, design.widths, pad, lacked = needed, envelope.next_widths(lead=0.0), 1.5 * pad, lacks
                 _make_room(design, pad)
                 continue

@@ -14,7 +14,7 @@ from velc.synthesis.feedback.measure import measure
 from velc.synthesis.feedback.prices import Prices
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.nominal.limits import END_OF_SLOT
-from velc.synthesis.nominal.motion import RESERVE, reserve_for
+from velc.synthesis.nominal.motion import reserve_for
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,10 @@ class Design:
 
     def __init__(self, descent: Descent, substeps: int = 1) -> None:
         self.descent, descent.inertia = descent, INERTIA
-        self.granted = self.needed = reserve_for(descent, RESERVE)  # The room left for the tube, and what it took.
+        descent.longest = np.minimum(descent.longest, np.round(5 * descent.reference.duration + 40))
+        self.granted = self.needed = reserve_for(
+            descent, descent.reserve
+        )  # The room left for the tube, and what it took.
         self.prices, self.gains = Prices.none_for(descent), plain_gains(descent, descent.limits(self.granted))
         self.widths = narrowest(descent.plant, len(self.granted), max(substeps, descent.plant.stages))
         self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.
@@ -142,7 +145,7 @@ class Design:
         if gentler:
             descent.effort, descent.inertia = max(4 * descent.effort, GENTLE), 0.0
             if self.excess > 1.3:
-                self.granted = self.needed = reserve_for(descent, 2 * RESERVE)
+                self.granted = self.needed = reserve_for(descent, 2 * descent.reserve)
         for _ in range(2):
             self.settle(free_time=True)
         if gentler:

@@ -17,10 +17,9 @@ from velc.language.model import Model
 from velc.proof import Rejected, interface_of, verify
 from velc.proof.start import initial_box
 from velc.proof.system import system_of
-from velc.synthesis.attempts import Attempts
+from velc.synthesis.attempts import RESERVE, Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.failure import explain
-from velc.synthesis.nominal.motion import RESERVE
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
 from velc.synthesis.split import split_pieces

@@ -12,7 +12,7 @@ from velc.synthesis.design import MOST_ROUNDS, Design
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.package import Piece
 
-TRIMMING = 6000  # Over the square of the steps, how many single steps are tried without.
+TRIMMING = 3000  # Over the square of the steps, how many single steps are tried without.
 MOST_TRIMS = 16
 
 
@@ -33,20 +33,21 @@ def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
 
 def _closings(best: Design, safest: Design) -> Iterator[tuple[Design, Piece]]:
     """Each design that closes, with its piece, from the fewest whole steps up."""
-    descent, whole = best.descent, best.descent.whole_steps()
-    most = np.minimum(descent.reference.route.most_travel, np.ceil(descent.longest)).astype(np.intp)
-    if descent.reference.route.rests:  # A few steps more before an equilibrium save many rounds.
-        whole = np.minimum(np.maximum(whole, (1.05 * descent.reference.duration).astype(np.intp)), most)
-    for travel in [] if descent.reference.route.rests else _roundings(descent):
-        if piece := close(trial := best.copy(), travel, 3, may_retune=False):
-            yield trial, piece
-    for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
-        if piece := close(trial := best.copy(), whole, 4, may_retune=False):
-            yield trial, piece
-        if trial.descent.violation < FEASIBLE / 10 or (whole >= most).all():
-            break
-        need = trial.descent.strain() / (np.maximum(whole - descent.reference.duration, 0) + 0.1)
-        whole = whole + (np.arange(len(whole)) == np.argmax(np.where(whole < most, need, -1)))
+    reference, whole = best.descent.reference, best.descent.whole_steps()
+    most = np.minimum(reference.route.most_travel, np.ceil(best.descent.longest)).astype(np.intp)
+    if reference.route.rests:  # A few steps more before an equilibrium save many rounds.
+        whole = np.minimum(np.maximum(whole, (1.04 * reference.duration).astype(np.intp)), most)
+    else:
+        for travel in _roundings(best.descent):
+            if piece := close(trial := best.copy(), travel, 3, may_retune=False):
+                yield trial, piece
+        for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
+            if piece := close(trial := best.copy(), whole, 4, may_retune=False):
+                yield trial, piece
+            if trial.descent.violation < FEASIBLE / 10 or (whole >= most).all():
+                break
+            need = trial.descent.strain() / (np.maximum(whole - reference.duration, 0) + 0.1)
+            whole = whole + (np.arange(len(whole)) == np.argmax(np.where(whole < most, need, -1)))
     longer = np.minimum(np.ceil(1.1 * safest.descent.reference.duration + 0.5).astype(np.intp), most)
     for source, travel, rounds in ((best, whole, 5), (safest, longer, 10)):
         if piece := close(trial := source.copy(), travel, rounds, may_retune=True):

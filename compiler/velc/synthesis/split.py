@@ -17,6 +17,7 @@ from velc.synthesis.package import Piece, rounded
 log = logging.getLogger(__name__)
 
 MOST_PIECES = 128
+WIDE_RESERVE = 0.4
 MOST_HALVINGS = 12
 WORTH_HALVING = 0.05  # The least share of a tube that is due to the state to be halved.
 
@@ -32,7 +33,8 @@ def split_pieces(whole: Attempts) -> list[Piece] | None:
         guard = _guard_for(system, ends)
         attempts = Attempts(system, whole.graph, whole.way, piece_of(system, guard), whole.clock, substeps)
         log.info("splitting the start: %d pieces done, %d to go", len(done), len(pending) + 1)
-        attempts.sketch()
+        # A wide start needs much feedback, and a motion that leaves none is no use however the start is cut.
+        attempts.sketch(WIDE_RESERVE) or attempts.sketch()
         if piece := next(attempts.first_pieces(patient=False), None):
             if piece.envelope.lasso.substeps > substeps:  # All pieces must cut a period alike.
                 substeps, pending, done = piece.envelope.lasso.substeps, [(e, depth) for e, _ in done] + pending, []

@@ -20,8 +20,11 @@ FULLEST = 0.995  # The share of an interval that is ever set aside for the tube.
 
 
 class Descent:
-    def __init__(self, plant: Plant, scales: Scales, reference: Reference, effort: float, clock: Clock) -> None:
+    def __init__(
+        self, plant: Plant, scales: Scales, reference: Reference, effort: float, reserve: float, clock: Clock
+    ) -> None:
         self.plant, self.scales, self.effort, self.clock = plant, scales, effort, clock
+        self.reserve = reserve  # The share of each command's range kept for feedback, until a tube says what it needs.
         self.trust, self.violation, self.defect = MOST_TRUST, np.inf, np.inf
         self.prices = np.zeros((len(reference), 3, plant.signals, 2))
         self.costates = np.zeros((len(reference), plant.seen))

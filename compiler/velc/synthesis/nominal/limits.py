@@ -5,6 +5,7 @@ happens during a `der` step; and at its end, with room for that instant alone.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from attrs import frozen
@@ -22,7 +23,7 @@ from velc.synthesis.nominal.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
 ENDS = [0, 2]  # The slots that stand for the two ends of a step.
-Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only if no other is near.
+Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only as a last resort.
 SIGN = np.array([-1.0, 1.0])
 
 
@@ -58,7 +59,7 @@ def score(
             return Scored(AllOf(()), np.full(len(low), np.inf))
         i, limit = plant.gauge.limit_of(predicate)
         margin = (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i]
-        return Scored(predicate, margin if shunned is None else margin - 0.1 * shunned(i, limit))
+        return Scored(predicate, margin if shunned is None else margin - 1e3 * shunned(i, limit))
     parts = tuple(score(part, plant, low, high, unit, shunned) for part in predicate.parts)
     margins = np.reshape([part.margin for part in parts], (len(parts), len(low)))
     margin = margins.min(0, initial=np.inf) if isinstance(predicate, AllOf) else margins.max(0, initial=-np.inf)
@@ -108,29 +109,38 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
         units = unit[steps, END_OF_SLOT[slots[0]], first:]
-        low, high = spans[..., 0].min(1), spans[..., 1].max(1)
-        scored = score(clause.predicate, plant, low, high, units)
-        if len(slots) > 1 and scored.parts and (scored.margin < 0).any():
-            ends = signals[steps, :, first:]
-            cuts = score(clause.predicate, plant, ends.min(1), ends.max(1), units).margin < -1e-3
-            if cuts.any():
-                scored = score(clause.predicate, plant, low, high, units, _crossed(signals[..., first:], steps, cuts))
-        for comparison, where in scored.chosen(np.ones(len(steps), bool)):
-            i, limit = plant.gauge.limit_of(comparison)
-            at = (steps[where, None], slots, first + i, int(comparison.upper))
-            limits[at] = (np.minimum if comparison.upper else np.maximum)(limits[at], limit)
+        scoring = partial(score, clause.predicate, plant, spans[..., 0].min(1), spans[..., 1].max(1), units)
+        scored = scoring()
+        faces = _faces(plant, scored)
+        if len(slots) > 1 and (clash := _clash(faces, steps, scored.margin < 0)):
+            faces = _faces(plant, scoring(clash))
+        own = np.ix_(steps, slots, range(first, plant.signals))
+        limits[own] = SIGN * np.minimum(SIGN * limits[own], SIGN * faces[:, None])
     return limits
 
 
-def _crossed(values: Array, steps: NDArray[np.intp], cuts: NDArray[np.bool_]) -> Shunned:
-    """A step that cuts through a wall must go round it, and not back to a face that the reference passes through."""
-    clear = np.concatenate([[-1], np.setdiff1d(np.arange(len(values)), steps[cuts]), [len(values)]])
-    position = np.searchsorted(clear, steps)
-    before, after = (
-        values[np.maximum(clear[position - 1] - 1, 0), 0],
-        values[np.minimum(clear[position] + 1, len(values) - 1), 1],
-    )
-    return lambda i, limit: cuts & ((before[:, i] < limit) != (after[:, i] < limit))
+def _faces(plant: Plant, scored: Scored) -> Array:
+    """The limits that the best side of each `or` puts on the quantities, (batch, quantities, 2)."""
+    faces = np.tile(np.inf * SIGN, (len(scored.margin), len(plant.system.quantities), 1))
+    for comparison, where in scored.chosen(np.ones(len(faces), bool)):
+        i, limit = plant.gauge.limit_of(comparison)
+        at = (where, i, int(comparison.upper))
+        faces[at] = (np.minimum if comparison.upper else np.maximum)(faces[at], limit)
+    return faces
+
+
+def _clash(faces: Array, steps: NDArray[np.intp], unmet: NDArray[np.bool_]) -> Shunned | None:
+    """Where one step keeps to one side of a wall and the next to the other, one of them must go round its end."""
+    low, high = np.maximum(faces[:-1, :, 0], faces[1:, :, 0]), np.minimum(faces[:-1, :, 1], faces[1:, :, 1])
+    clashing = (low > high) & (np.diff(steps) == 1)[:, None]
+    if not clashing.any():
+        return None
+
+    def shunned(i: int, limit: float) -> NDArray[np.bool_]:
+        between = clashing[:, i] & (high[:, i] <= limit) & (limit <= low[:, i])
+        return unmet & (np.append(between, False) | np.append(False, between))
+
+    return shunned
 
 
 def capacity_of(plant: Plant, limits: Array) -> Array:

@@ -11,7 +11,6 @@ from velc.synthesis.nominal.descent import FEASIBLE, Descent
 
 log = logging.getLogger(__name__)
 
-RESERVE = 0.15  # The share of each command's range that is kept for feedback, until a tube says what it needs.
 MOST_ROUNDS = 60
 MOST_EXTENSIONS = 6
 MOST_PACINGS = 4
@@ -27,9 +26,9 @@ def reserve_for(descent: Descent, share: float) -> Array:
     return room
 
 
-def find_motion(descent: Descent) -> bool:
+def find_motion(descent: Descent, may_spend_reserve: bool = True) -> bool:
     """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
-    reserve, extensions, violations, cost = RESERVE, 0, [np.inf] * 3, np.inf
+    reserve, extensions, violations, cost = descent.reserve, 0, [np.inf] * 3, np.inf
     stalls, floor, ceiling = [], descent.shortest, 4 * descent.reference.duration + 20
     for _ in range(MOST_ROUNDS):
         room = reserve_for(descent, reserve)
@@ -54,7 +53,7 @@ def find_motion(descent: Descent) -> bool:
             if useless or extensions == MOST_EXTENSIONS or not (_extend(descent) or reserve):
                 return False
             ceiling = np.maximum(ceiling, 1.5 * descent.reference.duration)
-            reserve = reserve if extensions == 0 else 0.0
+            reserve = reserve if extensions == 0 or not may_spend_reserve else 0.0
             extensions, violations = extensions + 1, [np.inf] * 3
     return descent.violation < FEASIBLE
 
@@ -66,7 +65,7 @@ def repaced(descent: Descent) -> Descent:
     """
     trial = copy.copy(descent)
     for _ in range(MOST_PACINGS):
-        before, room = trial.reference.merit, reserve_for(trial, RESERVE)
+        before, room = trial.reference.merit, reserve_for(trial, trial.reserve)
         trial.trust = 0.25
         trial.step(trial.limits(room), room, trial.longest, paced=True)
         if trial.is_stretched(0.06):

@@ -17,30 +17,58 @@ from velc.synthesis.seeds.terrain import Terrain
 
 MOST_PARTICLES = 6000
 MOST_WORK = 6_000_000  # Steps of all particles together.
-FARTHEST = 12  # From the start, in sizes of a state.
+SPAN = 2.5  # How many sizes from the start the grid reaches before it widens.
+MOST_WIDENING = 32
+RESTING = 8  # Steps for which a goal that is to be kept must be kept.
 LONGEST_DWELL = 100
 TABLE = 1 << 23
+Indices = NDArray[np.intp]
+Generation = tuple[Array, Indices, Indices, Indices]  # Each particle's state, command, stage and parent.
+
+
+class _Grid:
+    """Cells that widen as the search spreads, since a state's size is only a guess."""
+
+    def __init__(self, terrain: Terrain, cells: int, random: np.random.Generator) -> None:
+        self.terrain, self.cells, self.start = terrain, cells, terrain.scales.start[: terrain.plant.states]
+        self.sizes = terrain.scales.size
+        self.mixer, self.visited = random.integers(1, 1 << 40, len(self.start) + 1), np.zeros(TABLE, bool)
+
+    def places(self, states: Array) -> Array:
+        return np.asarray((self.terrain.unwound(states, self.start) - self.start) / self.sizes)
+
+    def widen(self, states: Array) -> bool:
+        """Make room for `states`. Returns whether the cells changed."""
+        outgrown = (np.abs(self.places(states)) > SPAN).any(0) & (self.sizes < MOST_WIDENING * self.terrain.scales.size)
+        if outgrown.any():
+            self.sizes, self.visited = np.where(outgrown, 2, 1) * self.sizes, np.zeros(TABLE, bool)
+        return bool(outgrown.any())
+
+    def cells_of(self, states: Array, stage: Indices) -> Indices:
+        place = np.clip(self.places(states) * self.cells, -1e6, 1e6).round().astype(np.intp)
+        return np.asarray((np.column_stack([place, stage]) @ self.mixer >> 8) % TABLE)
+
+    def claim(self, cells: Indices, candidates: Indices) -> Indices:
+        """The first of `candidates` in each cell that none has entered before."""
+        fresh = candidates[~self.visited[cells[candidates]]]
+        self.visited[cells[fresh]] = True
+        return np.asarray(fresh[np.unique(cells[fresh], return_index=True)[1]])
 
 
 def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, clock: Clock) -> Reference | None:
     """The quickest motion found with `cells` cells to a state's size, and that share of each command's range."""
     plant, random = terrain.plant, np.random.default_rng(cells)
-    # One stage beyond the route, so that its last does not arrive in a way that dooms the next lap.
-    stages = [*route.stages, *([] if route.loop is None else [route.stages[route.loop]])]
-    safe = [terrain.safe(stage) for stage in stages]
+    # It goes on beyond the route, so that the last stage does not arrive in a way that dooms what follows.
+    beyond = [] if route.loop is None else [route.stages[route.loop]] * (RESTING if route.rests else 1)
+    stages = [*route.stages, *beyond]
+    safe, grid = [terrain.safe(stage) for stage in stages], _Grid(terrain, cells, random)
     commands = plant.limits.mean(1) + authority * np.diff(plant.limits)[:, 0] / 2 * directions(plant.inputs, random)
-    start, side = terrain.scales.start[: plant.states], terrain.scales.size / cells
-    unit = terrain.units(start + terrain.scales.size * random.standard_normal((64, plant.states)))
-    mixer, visited = random.integers(1, 1 << 40, plant.states + 1), np.zeros(TABLE, bool)
-
-    def cell_of(states: Array, stage: NDArray[np.intp]) -> NDArray[np.intp]:
-        place = np.clip((terrain.unwound(states, start) - start) / side, -1e6, 1e6).round().astype(np.intp)
-        return np.asarray((np.column_stack([place, stage]) @ mixer >> 8) % TABLE)
-
-    states, choice = np.tile(start, (len(commands), 1)), np.arange(len(commands))
+    unit = terrain.units(grid.start + terrain.scales.size * random.standard_normal((64, plant.states)))
+    states, choice = np.tile(grid.start, (len(commands), 1)), np.arange(len(commands))
     stage, dwell, parent = np.zeros((3, len(commands)), np.intp)
-    cell, values, work = cell_of(states, stage), terrain.values(states), 0
-    history: list[tuple[Array, NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]] = []
+    cell, values, work = grid.cells_of(states, stage), terrain.values(states), 0
+    history: list[Generation] = []
+    hops = route.hops and not plant.system.model.continuous
     while len(states) and work < MOST_WORK and len(history) < MOST_TRAVEL:
         clock.check()
         work += len(states) + 300
@@ -51,26 +79,24 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
         for i in np.unique(stage):
             own = stage == i
             here = values[own]
-            alive[own] = (
-                terrain.margin(safe[i], before[own] if plant.system.model.continuous else here, here, unit) >= 0
-            )
+            alive[own] = terrain.margin(safe[i], here if hops else before[own], here, unit) >= 0
             lack[own] = -terrain.margin(stages[i].goal.predicate, here, here, unit)
-        alive &= (np.abs(terrain.unwound(states, start) - start) < FARTHEST * terrain.scales.size).all(1)
+        if grid.widen(states[alive]):
+            cell[:] = -1
+        alive &= (np.abs(grid.places(states)) < 2 * SPAN).all(1)
         stage = stage + (alive & (lack <= 0.5 / cells))
         if (stage == len(stages)).any():
             return _retrace(terrain, route, history, commands, int(np.argmax(stage)))
-        entered = cell_of(states, stage)
+        entered = grid.cells_of(states, stage)
         staying = np.flatnonzero(alive & (entered == cell) & (dwell < LONGEST_DWELL))
-        fresh = random.permutation(np.flatnonzero(alive & (entered != cell) & ~visited[entered]))
-        fresh = fresh[np.unique(entered[fresh], return_index=True)[1]]
-        visited[entered[fresh]] = True
+        fresh = grid.claim(entered, random.permutation(np.flatnonzero(alive & (entered != cell))))
         parent = np.concatenate([staying, np.repeat(fresh, len(commands))])
         choice = np.concatenate([choice[staying], np.tile(np.arange(len(commands)), len(fresh))])
         dwell = np.concatenate([dwell[staying] + 1, np.zeros(len(parent) - len(staying), np.intp)])
         # Particles two stages behind the leaders are no longer needed. In a crowd, keep the most advanced.
         rank = stage[parent] - 0.5 * np.tanh(lack[parent]) + 0.3 * random.random(len(parent))
         kept = np.argsort(-rank, kind="stable")[:MOST_PARTICLES]
-        kept = kept[stage[parent[kept]] >= stage.max() - 1]
+        kept = kept[stage[parent[kept]] >= min(stage.max(), len(route.stages) - 1) - 1]
         parent, choice, dwell = parent[kept], choice[kept], dwell[kept]
         states, values, stage, cell = states[parent], values[parent], stage[parent], entered[parent]
     return None
@@ -85,7 +111,7 @@ def directions(inputs: int, random: np.random.Generator) -> Array:
 def _retrace(
     terrain: Terrain,
     route: Route,
-    history: list[tuple[Array, NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]],
+    history: list[Generation],
     commands: Array,
     particle: int,
 ) -> Reference:
