@@ -114,7 +114,7 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
         faces = _faces(plant, scored)
         if len(slots) > 1 and (clash := _clash(faces, steps, scored.margin < 0)):
             faces = _faces(plant, scoring(clash))
-        own = np.ix_(steps, slots, range(first, plant.signals))
+        own = np.ix_(steps, np.array(slots), np.arange(first, plant.signals))
         limits[own] = SIGN * np.minimum(SIGN * limits[own], SIGN * faces[:, None])
     return limits
 
@@ -138,7 +138,7 @@ def _clash(faces: Array, steps: NDArray[np.intp], unmet: NDArray[np.bool_]) -> S
 
     def shunned(i: int, limit: float) -> NDArray[np.bool_]:
         between = clashing[:, i] & (high[:, i] <= limit) & (limit <= low[:, i])
-        return unmet & (np.append(between, False) | np.append(False, between))
+        return np.asarray(unmet & (np.append(between, False) | np.append(False, between)))
 
     return shunned
 
