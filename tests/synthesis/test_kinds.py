@@ -44,6 +44,28 @@ def test_the_start_is_split_only_where_it_must_be(name, is_split, built):
     assert (len(start) > 1) == is_split
 
 
+def test_pieces_join_and_share_one_cycle(built):
+    controller = document_of(built(ROOT / "tests/kinds/wide_then_patrol.vel")).certificate.controller
+    cycles = {tuple(controller.lasso(branch.segment)[1]) for branch in controller.start}
+    assert len(controller.start) > 1
+    assert len(cycles) == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "blamed"),
+    [
+        ("sensor x within 0.3", "the sensor error of `x`"),
+        ("disturbance w in [-0.3, 0.3]", "`disturbance w`"),
+        ("parameter w in [-0.3, 0.3]", "`parameter w`"),
+    ],
+)
+def test_a_miss_names_its_widest_source(statement, blamed):
+    drift = "" if "sensor" in statement else "+ w"
+    text = f"state x input u in [-2, 2] {statement} next x = x + u {drift} init x in [-1, 1]"
+    with pytest.raises(NoProof, match=f"of that spread comes from {blamed}"):
+        controller_for(text + " task achieve (x in [0.9, 1.1]) within 1 step")
+
+
 @pytest.mark.parametrize("units", [(1e3, 1e3, 1), (1e-6, 1e2, 1e-3), (1e4, 1e-4, 3600)])
 def test_units_do_not_matter(units):
     plain, scaled = (

@@ -8,14 +8,14 @@ from synthesis.made_for import assert_survives
 
 REASONS = {
     "cosine_peak": ["for `ensure (cos(x) <= 0.99)`", "at the start"],
-    "deadline": ["for `achieve (x >= 5) within 1 s`", "in step 10", "misses by 4"],
+    "deadline": ["for `achieve (x >= 5) within 1 s`", "in step 10", "misses by 4", "at its limit in 10 of 10 steps"],
     "hand_over": ["`ensure (x <= 1)`", "`ensure (x >= 1.05)`"],
-    "late_command": ["for `stay (x in [-0.69, 0.69])`", "`x` may be anywhere in [-0.7"],
+    "late_command": ["for `stay (x in [-0.69, 0.69])`", "`x` may be anywhere in [-0.7", "`disturbance w`"],
     "one_tenth": ["for `achieve (x in [0.1, 0.1])`", "`x` is 0.1"],
     "resonance": ["for `always x in [-3, 3]`", "`x` may be anywhere in [-4"],
     "slow_leak": ["the loop does not close", "`fuel`"],
     "square_root": ["for the domain of sqrt", "at the start", "`level`"],
-    "strong_wind": ["for `stay (x in [-50, 50])`", "`u` needs [-1.0"],
+    "strong_wind": ["for `stay (x in [-50, 50])`", "`u` needs [-1.0", "`disturbance wind`"],
     "thin_wall": ["for `ensure not (x in [0.45, 0.46])`"],
 }
 

@@ -28,9 +28,14 @@ def initial_box(system: System) -> Box:
 
 
 def start_set(system: System, box: Box, reference: Array) -> Array:
-    """The zonotope, in the sweep's coordinates, of runs that start in `box` with idle past commands."""
+    """The zonotope, in the sweep's coordinates, of runs that start in `box`.
+
+    The box holds the states. Past commands are idle, unless it goes on to hold those too.
+    """
     idle = [Fraction(command.idle) for command in system.interface.inputs] * system.interface.history
-    values = Ball.join([Ball.around(*ends)[None] for ends in (*box, *zip(idle, idle, strict=True))], 0)
+    values = Ball.join(
+        [Ball.around(*ends)[None] for ends in (*box, *zip(idle, idle, strict=True))[: len(reference)]], 0
+    )
     offset = values - Ball.of(reference)
     offset = offset - Ball.of(np.where(system.is_angle, np.round(offset.middle / math.tau), 0)) * TURN
     return from_box(Ball.join([offset, Ball.of(np.zeros_like(system.parameters.middle), system.parameters.radius)], 0))

@@ -38,14 +38,8 @@ CELLS = {1: 200, 2: 40, 3: 14, 4: 8}  # To a state's size, by the number of stat
 
 class Attempts:
     def __init__(self, system: System, graph: Graph, way: Way, box: Box, clock: Clock, substeps: int = 1) -> None:
-        self.system, self.graph, self.way, self.box, self.clock, self.substeps = (
-            system,
-            graph,
-            way,
-            box,
-            clock,
-            substeps,
-        )
+        self.system, self.graph, self.way = system, graph, way
+        self.box, self.clock, self.substeps = box, clock, substeps
         self.route, plant = route_of(graph, way), Plant(system)
         self.stiffness = stiffness(plant, box) if system.model.continuous else 0.0
         if self.stiffness > 1:
@@ -59,7 +53,7 @@ class Attempts:
     @cached_property
     def starts_badly(self) -> bool:
         """Whether some state of the box already breaks what must hold from the start. Then nothing will help."""
-        ends, random = np.array(self.box, float), np.random.default_rng(0)
+        ends, random = np.array(self.box[: len(self.system.states)], float), np.random.default_rng(0)
         corners, inside = random.integers(0, 2, (64, len(ends))), random.random((64, len(ends)))
         shares = np.vstack([corners, inside, np.full(len(ends), 0.5)])
         states = ends[:, 0] + shares * np.diff(ends)[:, 0]

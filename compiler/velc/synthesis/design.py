@@ -163,7 +163,8 @@ class Design:
         if route.rests:
             wanting[-2], wanting[-1] = wanting[-2:].any(), False
         longer = reference.duration * factor + 0.5
-        longer[0] += descent.scales.steps_for(np.diff(np.array(descent.scales.box, float))[:, 0] / 2) - 1
+        start = np.array(descent.scales.box[: descent.plant.states], float)
+        longer[0] += descent.scales.steps_for(np.diff(start)[:, 0] / 2) - 1
         longer = np.minimum(longer, descent.longest)
         descent.shortest = np.where(wanting, longer, descent.shortest)
         self.resample(

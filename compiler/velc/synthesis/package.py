@@ -39,14 +39,18 @@ def as_stored(plant: Plant, reference: Reference) -> Reference:
     return evolve(reference, states=rounded(states, precision), commands=rounded(reference.commands, precision))
 
 
-def certificate_of(pieces: Sequence[Piece]) -> Certificate:
-    """The pieces share a system and a number of sub-steps."""
+def certificate_of(pieces: Sequence[Piece], tail: Piece | None = None, cut: int = 0) -> Certificate:
+    """The pieces share a system and a number of sub-steps. With a `tail`, each goes on to it after `cut` stages."""
     start: list[Branch] = []
-    parts: list[tuple[Segment, Array]] = []
+    parts = _segments_of(tail, 0) if tail else []
     for piece in pieces:
         start.append(Branch(piece.guard, len(parts)))
-        parts += _segments_of(piece, len(parts))
-    plant, laps = pieces[0].plant, max(piece.envelope.laps or 1 for piece in pieces)
+        own = _segments_of(piece, len(parts))
+        if tail:
+            last, ranges = own[cut - 1]
+            own = [*own[: cut - 1], (evolve(last, successors=(Branch(None, 0),)), ranges)]
+        parts += own
+    plant, laps = pieces[0].plant, max(piece.envelope.laps or 1 for piece in ([tail] if tail else pieces))
     hints = Hints(pieces[0].envelope.lasso.substeps, laps, columns_for(plant), tuple(ranges for _, ranges in parts))
     return Certificate(Controller(plant.system.interface, tuple(start), tuple(segment for segment, _ in parts)), hints)
 

@@ -67,6 +67,14 @@ def route_of(graph: Graph, way: Way, unrolled: int | None = None) -> Route:
     return Route(path, tuple(graph.stages[i] for i in path), loop)
 
 
+def rest_of(way: Way, done: int) -> Way:
+    """What remains after that many stages, which may include the first of the loop."""
+    path, loop = way
+    if loop is None or done <= loop:
+        return path[done:], None if loop is None else loop - done
+    return (*path[done:], *path[loop:done]), 0
+
+
 def edges_of(route: Route) -> list[Edge]:
     """The edge into each stage of the route; for the cycle's first, the edge that closes it."""
     sources: list[int | None] = [None, *route.indices[:-1]]

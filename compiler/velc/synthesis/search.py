@@ -19,7 +19,8 @@ from velc.proof.start import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.attempts import RESERVE, Attempts
 from velc.synthesis.clock import Clock, OutOfTime
-from velc.synthesis.failure import explain
+from velc.synthesis.failure.message import explain
+from velc.synthesis.join import joins_of
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
 from velc.synthesis.split import split_pieces
@@ -57,8 +58,10 @@ class _Search:
         self._try_cheapest_ways()
         hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
         for attempts in hopeful:
-            if self.best is None and (pieces := split_pieces(attempts)):
-                self._offer(pieces)
+            if self.best is None and (pieces := split_pieces(attempts)) and self._offer(pieces):
+                # Sharing tables is worth a longer prefix.
+                joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
+                self.best = next(filter(None, joined), self.best)
         if self.best is None:
             for turn in zip(*(attempts.further_pieces() for attempts in hopeful), strict=True):
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
@@ -114,17 +117,22 @@ class _Search:
 
     def _offer(self, pieces: list[Piece]) -> bool:
         """Whether the checker accepts the pieces. They are kept if they beat the best so far."""
+        if (certificate := self._verified(pieces)) is None:
+            return False
+        if not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]:
+            self.best = certificate
+        return True
+
+    def _verified(self, pieces: list[Piece], tail: Piece | None = None, cut: int = 0) -> Certificate | None:
         try:
-            certificate = certificate_of(pieces)
+            certificate = certificate_of(pieces, tail, cut)
             verify(self.model, certificate)
         except (Malformed, Rejected) as reason:
             log.debug("rejected: %s", reason)
             self.rejection = str(reason)
-            return False
+            return None
         log.info("proved a controller of %s", _steps(*certificate.controller.steps()[::-1]))
-        if not self.best or certificate.controller.steps()[::-1] < self.best.controller.steps()[::-1]:
-            self.best = certificate
-        return True
+        return certificate
 
 
 def _steps(cycle: float, prefix: float) -> str:

@@ -17,7 +17,7 @@ MOST_ENTRIES = 1_000_000
 
 @frozen(eq=False)
 class Scales:
-    box: Box  # Where runs start.
+    box: Box  # Where runs start, as for `start_set`.
     start: Array  # (seen,): the middle of the initial box, with idle past commands
     bounds: Array  # (states, 2): what `always` allows, or infinite
     size: Array  # (states,): a typical excursion
@@ -39,9 +39,9 @@ class Scales:
 
 def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     system = plant.system
-    ends = np.array(box, float)
+    ends = np.array(box[: plant.states], float)
     idle = [command.idle for command in system.interface.inputs] * system.interface.history
-    start, bounds = np.concatenate([ends.mean(1), idle]), _bounds(system)
+    start, bounds = np.concatenate([np.array(box, float).mean(1), idle])[: plant.seen], _bounds(system)
     # A state is at least as large as the start, and as far as the farthest limit that a stage compares it with.
     known = np.diff(ends)[:, 0] / 2
     columns = {state.name: i for i, state in enumerate(system.states)}
@@ -76,7 +76,7 @@ def units_of(plant: Plant, points: Array, linear: Linearisation, scale: Array) -
 def stiffness(plant: Plant, box: Box) -> float:
     """The fastest rate of a `der` plant in the middle of `box`, per period."""
     middle = np.tile(plant.limits.mean(1), plant.system.interface.history + 1)
-    slow = np.concatenate([np.array(box, float).mean(1), middle, [1e-6]])[None]
+    slow = np.concatenate([np.array(box[: plant.states], float).mean(1), middle, [1e-6]])[None]
     rates = plant.linearise(slow).motion[:, : plant.states, : plant.states] - np.eye(plant.states)
     return float(np.abs(np.linalg.eigvals(np.abs(rates))).max() * 1e6)
 

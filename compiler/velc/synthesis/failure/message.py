@@ -1,4 +1,4 @@
-"""Why no proof was found: the message about the nearest miss."""
+"""The message about the nearest miss."""
 
 import contextlib
 import math
@@ -12,8 +12,10 @@ from velc.language.predicate import Clause, comparisons
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
+from velc.synthesis.failure.causes import dearest_limit, widest_source
+from velc.synthesis.failure.misses import Miss, misses_of
 from velc.synthesis.feedback.envelope import Envelope, envelope_of
-from velc.synthesis.misses import Miss, misses_of
+from velc.synthesis.nominal.descent import FEASIBLE
 from velc.synthesis.nominal.limits import domain_of
 from velc.synthesis.nominal.motion import reserve_for
 from velc.synthesis.package import Piece, as_stored, certificate_of
@@ -35,16 +37,22 @@ class NoProof(Exception):
 def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> NoProof:
     """The outcome of a search that tried those ways, and was cut short if `time_limit` is given."""
     misses: list[Miss] = []
-    nearest = None
+    nearest = cause = None
     with contextlib.suppress(np.linalg.LinAlgError, Malformed):
         if design := _nearest(tried):
             descent, envelope = design.descent, _last_envelope(design)
             misses = misses_of(descent, envelope)[:MOST_MISSES]
+            if misses and misses[0].watched:
+                cause = widest_source(descent, envelope, *misses[0].watched)
+            elif descent.violation > FEASIBLE:
+                cause = dearest_limit(descent)
             nearest = certificate_of([Piece(descent.plant, descent.reference.route, envelope)])
     first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
     lines = [f"error: no proof found for {_named(first)}" if first else "error: no proof found"]
     for miss in misses:
         lines.append(f"  {miss.detail}" if miss.clause is first else f"  and for {_named(miss.clause)}: {miss.detail}")
+    if cause:
+        lines.insert(2, f"  {cause}")
     if rejection and not misses:
         lines.append(f"  the checker rejected the nearest miss: {rejection}")
     lines += dict.fromkeys(line for attempts in tried for line in _touches(attempts))

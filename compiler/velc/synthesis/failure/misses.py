@@ -10,7 +10,7 @@ from velc.proof.demands import DURING, THROUGHOUT, Demand, bounds_for, is_met
 from velc.synthesis.feedback.envelope import Envelope, lap_of
 from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.descent import Descent
-from velc.synthesis.nominal.limits import all_demands, score
+from velc.synthesis.nominal.limits import SIGN, all_demands, score
 
 AT_START = 1e100  # The size of a miss that no controller could have helped.
 
@@ -19,6 +19,9 @@ AT_START = 1e100  # The size of a miss that no controller could have helped.
 class Miss:
     clause: Clause
     detail: str
+    watched: tuple[int, int] | None = (
+        None  # The steps before it and its row in `Steps`, if the width of the tube is to blame.
+    )
 
 
 def misses_of(descent: Descent, envelope: Envelope) -> list[Miss]:
@@ -72,7 +75,9 @@ def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[fl
     where = f"is {low:.4g}" if f"{low:.4g}" == f"{high:.4g}" else f"may be anywhere in [{low:.4g}, {high:.4g}]"
     bound = f"{'at most' if comparison.upper else 'at least'} {float(comparison.limit):.9g}"
     detail = f"{when}, {subject} {where} and must be {bound}: it misses by {excess(comparison):.3g}"
-    return AT_START * at_start - max(float(scored.margin[worst]), -LARGE), Miss(demand.clause, detail)
+    is_wide = high - low > excess(comparison) and not at_start
+    watched = (int(steps[worst]) + 1, plant.first_quantity + system.quantities[quantity]) if is_wide else None
+    return AT_START * at_start - max(float(scored.margin[worst]), -LARGE), Miss(demand.clause, detail, watched)
 
 
 def _when(envelope: Envelope, step: int) -> str:
@@ -83,17 +88,22 @@ def _when(envelope: Envelope, step: int) -> str:
 
 
 def _of_commands(descent: Descent, envelope: Envelope) -> Iterator[Miss]:
-    for i, command in enumerate(descent.plant.system.model.inputs):
-        checks = [("needs", "range", envelope.tube.commands[:, i], descent.plant.limits[i], command.place)]
+    plant = descent.plant
+    spans = np.hstack([envelope.tube.commands, envelope.tube.changes])
+    for i, command in enumerate(plant.system.model.inputs):
+        checks = [("needs", "range", i, plant.limits[i], command.place)]
         if command.slew:
-            limits = float(command.slew.size) * np.array([-1, 1])
-            checks.append(("changes by", "`slew`", envelope.tube.changes[:, i], limits, command.slew.place))
-        for verb, what, spans, (least, most), place in checks:
-            over = np.maximum(least - spans[:, 0], spans[:, 1] - most)
+            checks.append(
+                ("changes by", "`slew`", plant.inputs + i, float(command.slew.size) * SIGN, command.slew.place)
+            )
+        for verb, what, row, (least, most), place in checks:
+            over = np.maximum(least - spans[:, row, 0], spans[:, row, 1] - most)
             step = int(np.argmax(over))
-            if over[step] > 1e-6 * (most - least):
-                needs = f"{_when(envelope, step)}, `{command.name}` {verb} [{spans[step, 0]:.5g}, {spans[step, 1]:.5g}]"
-                yield Miss(_goal_at(envelope, step), f"{needs}, and its {what} is [{least:.5g}, {most:.5g}] ({place})")
+            if over[step] > 1e-6 * (most - least + abs(most)):
+                low, high = spans[step, row]
+                needs = f"{_when(envelope, step)}, `{command.name}` {verb} [{low:.5g}, {high:.5g}]"
+                detail = f"{needs}, and its {what} is [{least:.5g}, {most:.5g}] ({place})"
+                yield Miss(_goal_at(envelope, step), detail, (step, row))
 
 
 def _of_loop(descent: Descent, envelope: Envelope) -> Iterator[Miss]:

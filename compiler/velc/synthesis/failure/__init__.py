@@ -1,0 +1,1 @@
+"""Why no proof was found."""
