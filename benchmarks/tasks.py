@@ -57,16 +57,20 @@ def row_for(task: Path, runs: int, yardstick: float) -> list[Any]:
         return [task.stem, result["prefix_steps"], result["cycle_steps"], *cost, checked]
 
 
+def print_table(tasks: list[Path], runs: int) -> None:
+    compileall.compile_dir(Path(velc.__file__).parent, quiet=1)  # as an installation does
+    yardstick = timed(5, "-c", "import numpy").seconds
+    click.echo(f"Yardstick: {yardstick:.3f} s\n\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
+    for task in tasks:
+        click.echo(f"| {' | '.join(map(str, row_for(task, runs, yardstick)))} |")
+
+
 @click.command(help=__doc__)
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--runs", default=3, show_default=True, type=click.IntRange(1))
 def main(paths: tuple[Path, ...], runs: int) -> None:
-    compileall.compile_dir(Path(velc.__file__).parent, quiet=1)  # as an installation does
-    yardstick = timed(5, "-c", "import numpy").seconds
-    click.echo(f"Yardstick: {yardstick:.3f} s\n\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
-    for path in paths or (PAPER,):
-        for task in sorted(path.glob("*.vel")) if path.is_dir() else [path]:
-            click.echo(f"| {' | '.join(map(str, row_for(task, runs, yardstick)))} |")
+    folders = (sorted(path.glob("*.vel")) if path.is_dir() else [path] for path in paths or (PAPER,))
+    print_table([task for folder in folders for task in folder], runs)
 
 
 if __name__ == "__main__":

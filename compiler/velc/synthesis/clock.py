@@ -21,6 +21,9 @@ class Clock:
         """A clock that allows that part of the time left."""
         return Clock.allowing(part * (self.deadline - time.monotonic()))
 
+    def has_run_out(self) -> bool:
+        return time.monotonic() > self.deadline
+
     def check(self) -> None:
-        if time.monotonic() > self.deadline:
+        if self.has_run_out():
             raise OutOfTime

@@ -30,7 +30,7 @@ class Design:
 
     def __init__(self, descent: Descent, substeps: int = 1) -> None:
         self.descent, descent.inertia = descent, INERTIA
-        descent.longest = np.minimum(descent.longest, np.round(5 * descent.reference.duration + 40))
+        descent.longest = np.minimum(descent.longest, np.round(5 * descent.reference.duration + 60))
         self.granted = self.needed = reserve_for(
             descent, descent.reserve
         )  # The room left for the tube, and what it took.

@@ -29,6 +29,7 @@ from velc.wording import counted
 log = logging.getLogger(__name__)
 
 MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
+MOST_RESHUFFLES = 3  # Ways sketched that only combine known edges anew.
 MOST_BLOCKED_WAYS = 12
 
 
@@ -68,15 +69,19 @@ class _Search:
                     return
 
     def _try_cheapest_ways(self) -> None:
-        rivals = blocked = 0
+        rivals = blocked = reshuffles = 0
+        exploring = self.clock.share(0.4)
         while True:
             unseen = cheapest_way(self.graph, self.known, self.tried)
             way = min(self.sketched, key=self.sketched.__getitem__, default=None)
-            if unseen and (way is None or _clearly_less(unseen[0], self.sketched[way])):
+            is_curious = reshuffles < MOST_RESHUFFLES and not exploring.has_run_out()
+            if unseen and (way is None or (is_curious and _clearly_less(unseen[0], self.sketched[way]))):
                 blocked += unseen[0][0] >= BLOCKED
-                if blocked > MOST_BLOCKED_WAYS or not self._could_win(unseen[0]):
+                if blocked > MOST_BLOCKED_WAYS or not self._could_win(unseen[0]) or (self.best and not is_curious):
                     return
+                learned = len(self.known)
                 self._sketch(unseen[1])
+                reshuffles += len(self.known) == learned
             elif way is not None and self._could_win(self.sketched.pop(way)) and rivals < MOST_RIVALS:
                 rivals += self.best is not None
                 self._prove(way)
