@@ -90,3 +90,11 @@ def test_a_start_on_a_limit_is_named():
     text = "period 0.1 state z in [0, 3] state v input f in [-1, 1] der z = v der v = f init z, v = 0"
     with pytest.raises(NoProof, match="`z` start exactly on its limit of 0"):
         controller_for(text + " task achieve (z >= 1)")
+
+
+def test_a_deadline_of_no_steps_is_named_or_avoided():
+    plant = "period 0.1 state x input u in [-1, 1] der x = u init x = 0 task "
+    hurried = "achieve (x >= 0) within 0.05 s"
+    with pytest.raises(NoProof, match="`within` comes to 0 steps"):
+        controller_for(f"{plant} achieve (x >= 1); {hurried}")
+    assert controller_for(f"{plant} {hurried} or achieve (x <= -1)").steps()[0] > 10

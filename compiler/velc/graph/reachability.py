@@ -24,6 +24,11 @@ class Stage:
         """Whether a stretch of that many steps meets `for` and `within`."""
         return steps >= max(1, self.hold) and (self.within is None or steps - self.hold <= self.within)
 
+    @property
+    def has_no_time(self) -> bool:
+        """Whether `within` rules out every stretch."""
+        return not self.allows(max(1, self.hold))
+
 
 @frozen
 class Graph:

@@ -25,6 +25,8 @@ def cheapest_way(graph: Graph, known: Mapping[Edge, float], tried: Collection[Wa
     ways: list[tuple[Cost, Way]] = []
 
     def extend(cost: Cost, path: tuple[int, ...], loop: int, target: int) -> None:
+        if graph.stages[target].has_no_time:
+            return
         more = steps(path[-1] if path else None, target)
         if loop >= 0:
             partial[target].append(((cost[0] + more, cost[1]), (*path, target), loop))

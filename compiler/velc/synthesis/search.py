@@ -41,7 +41,7 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
             search.run()
             timed_out = False
         if search.best is None:
-            raise explain(list(search.tried.values()), search.rejection, time_limit if timed_out else None)
+            raise explain(search.graph, [*search.tried.values()], search.rejection, time_limit if timed_out else None)
     return search.best
 
 
@@ -141,7 +141,7 @@ class _Search:
 
 
 def _steps(cycle: float, prefix: float) -> str:
-    return counted(round(prefix), "step") + (f", then {cycle:.0f} a lap" if cycle else "")
+    return counted(round(prefix), "step") + (f", then a cycle of {cycle:.0f}" if cycle else "")
 
 
 def _goals(stages: list[Stage]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from velc.controller.certificate import MAX_SUBSTEPS, Certificate
 from velc.controller.wellformed import Malformed
+from velc.graph import Graph
 from velc.language.predicate import Clause, comparisons
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
@@ -34,8 +35,13 @@ class NoProof(Exception):
         self.nearest = nearest
 
 
-def explain(tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> NoProof:
+def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time_limit: float | None) -> NoProof:
     """The outcome of a search that tried those ways, and was cut short if `time_limit` is given."""
+    if not tried and (hurried := [stage for stage in graph.stages if stage.has_no_time]):
+        return NoProof(
+            f"error: no proof found for {_named(hurried[0].goal)}\n"
+            "  its `within` comes to 0 steps, and each part of a task takes at least one"
+        )
     misses: list[Miss] = []
     nearest = cause = None
     with contextlib.suppress(np.linalg.LinAlgError, Malformed):

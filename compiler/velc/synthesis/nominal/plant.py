@@ -134,7 +134,7 @@ class Plant:
         return x
 
     def _signals(self, x: Symbol) -> Symbol:
-        changes = [self._command - self.point[self.seen - self.inputs : self.seen]] * (self.seen > self.states)
+        changes = [self._command - self.point[self.seen - self.inputs : self.seen]] if self.seen > self.states else []
         return casadi.vertcat(self._command, *changes, self._evaluate(list(self.system.quantities), x, self._acting))
 
     @cached_property
