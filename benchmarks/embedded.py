@@ -18,7 +18,14 @@ from velc.controller.document import read_document
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
 BOARD = EXAMPLES / "embedded"
-TASKS = ["embedded/cart", "paper/rooms9", "paper/quad_triangle", "paper/quad_ring"]
+TASKS = [
+    "embedded/cart",
+    "paper/rooms9",
+    "paper/quad_triangle",
+    "paper/quad_ring",
+    "robots/warehouse",
+    "robots/crazyflie_planar",
+]
 COMPILE = ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-O2"]
 LINK = ["-T", BOARD / "mps2.ld", "-nostartfiles", "--specs=rdimon.specs", "-Wl,--gc-sections"]
 # With this -icount, QEMU's clock advances by 1024 ns for each instruction.

@@ -1,5 +1,6 @@
 """The controller as a C file and its header."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -63,12 +64,22 @@ def _environment() -> Environment:
     )
     environment.filters["comment"] = comment_text
     environment.filters["decimal"] = _decimal
+    environment.filters["assumed"] = _assumed
     return environment
 
 
 def _decimal(numbers: float | tuple[float, float]) -> str:
     """A number or a range, for a comment."""
     return str(np.asarray(numbers, np.float64).tolist())
+
+
+def _assumed(bounds: float | tuple[float, float]) -> str:
+    """A size or a range that was rounded outward. Each end moves one float inward if that is shorter to write."""
+
+    def tidy(end: float, inward: float) -> float:
+        return min(float(end), math.nextafter(end, inward), key=lambda number: len(str(number)))
+
+    return _decimal((tidy(*bounds), tidy(*bounds[::-1])) if isinstance(bounds, tuple) else tidy(bounds, 0))
 
 
 def _initialiser(numbers: float | list[Any], precision: Precision) -> str:
