@@ -21,7 +21,7 @@ import click
 import velc
 
 PAPER = Path(__file__).resolve().parent.parent / "examples" / "paper"
-COLUMNS = ["Task", "Prefix", "Cycle", "Build (s)", "Build / yardstick", "Memory (MB)", "Check (s)"]
+COLUMNS = ["Task", "Prefix", "Cycle", "Build (s)", "Build / yardstick", "Memory (MB)", "Check (s)", "Rebuild (s)"]
 RSS_PER_MB = 1e6 if sys.platform == "darwin" else 1e6 / 1024
 
 
@@ -47,14 +47,15 @@ def timed(runs: int, *arguments: str | Path) -> Timed:
 def row_for(task: Path, runs: int, yardstick: float) -> list[Any]:
     with tempfile.TemporaryDirectory() as scratch:
         bundle = Path(scratch, "bundle")
-        build = timed(runs, "-m", "velc", "build", task, "-o", bundle, "--json")
+        build = timed(runs, "-m", "velc", "build", task, "-o", bundle, "--json", "--fresh")
         cost = [f"{build.seconds:.2f}", f"{build.seconds / yardstick:.0f}", f"{build.megabytes:.0f}"]
         if (result := json.loads(build.output))["status"] != "certified":
-            return [task.stem, result["status"], "", *cost, ""]
+            return [task.stem, result["status"], "", *cost, "", ""]
         check = timed(runs, "-m", "velc", "check", bundle, "--json")
         verdict = json.loads(check.output)["status"]
         checked = f"{check.seconds:.2f}" if verdict == "certified" else verdict
-        return [task.stem, result["prefix_steps"], result["cycle_steps"], *cost, checked]
+        rebuild = timed(runs, "-m", "velc", "build", task, "-o", bundle)
+        return [task.stem, result["prefix_steps"], result["cycle_steps"], *cost, checked, f"{rebuild.seconds:.2f}"]
 
 
 def print_table(tasks: list[Path], runs: int) -> None:

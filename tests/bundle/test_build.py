@@ -159,7 +159,7 @@ def test_a_file_that_arrives_during_the_search_is_kept(walk_task, walk_bundle, m
         return synthesise(*arguments)
 
     monkeypatch.setattr(synthesis, "synthesise", slow)
-    assert velc.build(walk_task, walk_bundle).status == "invalid"
+    assert velc.build(walk_task, walk_bundle, fresh=True).status == "invalid"
     assert (walk_bundle / "notes.txt").read_text() == "mine"
 
 

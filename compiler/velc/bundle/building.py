@@ -1,14 +1,21 @@
-"""From a task file to a bundle on disk."""
+"""From a task file to a bundle on disk: `begin`, a search, then `finish`. Only the search may run elsewhere."""
 
+import contextlib
+import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+from attrs import frozen
 
 from velc.bundle.checking import accept, verdict
-from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files
+from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, read_files
 from velc.bundle.output import Occupied, claim, replace_folder
 from velc.bundle.results import Failed, Invalid, Result, unless_positive
+from velc.bundle.searching import Found, Missed, search
 from velc.controller.certificate import Certificate
-from velc.controller.document import Document, write_document
+from velc.controller.document import Document, read_document, write_document
 from velc.controller.plan import FLOAT_TYPES, Precision
 from velc.controller.wellformed import Malformed
 from velc.emit import code_files, code_names
@@ -17,7 +24,26 @@ from velc.language import Program, TaskError, read_task
 from velc.proof import interface_of
 from velc.proof.tube import Tube
 
+log = logging.getLogger(__name__)
+
 TIME_LIMIT = 50.0
+DEFAULT_PARENT = Path("build")
+
+Value = TypeVar("Value")
+
+
+@frozen
+class Job:
+    """A valid task, and the folder for its bundle."""
+
+    task: Path
+    name: str
+    folder: Path
+    program: Program
+
+    def claim(self) -> Path:
+        paths = {CERTIFICATE, *code_names(self.name), *(SOURCE + path for path in self.program.files)}
+        return claim(self.folder, self.task, paths)
 
 
 def build(
@@ -26,53 +52,46 @@ def build(
     *,
     precision: Precision = "single",
     time_limit: float = TIME_LIMIT,
+    fresh: bool = False,
 ) -> Result:
     """Builds the task into the folder `out`, by default build/NAME. No bundle is written unless it is certified.
 
-    `time_limit` is the search's budget, in seconds.
+    `time_limit` is the search's budget, in seconds. Unless `fresh`, a bundle of the very same files is only checked.
     """
+    if (refusal := unless_valid(precision, time_limit)) is not None:
+        return refusal
+    folder = DEFAULT_PARENT / bundle_name(Path(task).stem) if out is None else Path(out)
+    job = begin(Path(task), folder, precision, fresh)
+    return finish(job, search(job.program.model, precision, time_limit)) if isinstance(job, Job) else job
+
+
+def unless_valid(precision: Precision, time_limit: float) -> Invalid | None:
     if precision not in FLOAT_TYPES:
         return Invalid(f"error: the precision must be `single` or `double`, not {precision!r}")
-    if (refusal := unless_positive("the time limit", time_limit)) is not None:
-        return refusal
-    name = bundle_name(Path(task).stem)
-    folder = Path("build", name) if out is None else Path(out)
-    try:
-        return _build(Path(task), name, folder, precision, time_limit)
-    except TaskError as error:
-        return Invalid(str(error), error.place)
-    except Occupied as error:
-        return Invalid(f"error: will not write the bundle to {folder}\n  {error}\n  choose another folder with -o")
-    except OSError as error:
-        return Failed(f"error: cannot write the bundle to {folder}\n  {error}")
+    return unless_positive("the time limit", time_limit)
 
 
-def _build(task: Path, name: str, folder: Path, precision: Precision, time_limit: float) -> Result:
-    program = read_task(task)
-    interface_of(program.model, precision)  # refuses a task that the precision cannot express
-    paths = {CERTIFICATE, *code_names(name), *(SOURCE + path for path in program.files)}
-    claim(folder, task, paths)
+def begin(task: Path, folder: Path, precision: Precision, fresh: bool) -> Job | Result:
+    """The job, or the result if that needs no search."""
 
-    # Only a build pays for loading the optimiser and the report.
-    from velc.bundle.miss import forget_miss, write_miss
-    from velc.report import proof_page, scene_of
-    from velc.synthesis import NoProof, synthesise
+    def passes() -> Job | Result:
+        job = Job(task, bundle_name(task.stem), folder, read_task(task))
+        interface_of(job.program.model, precision)  # refuses a task that the precision cannot express
+        job.claim()
+        if not fresh and (earlier := _earlier(job, precision)) and (result := _write(job, earlier)):
+            log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
+            return result
+        return job
 
-    try:
-        certificate = synthesise(program.model, precision, time_limit)
-    except NoProof as error:
-        return Failed(str(error), write_miss(folder, name, program, error.nearest, str(error)))
-    except Malformed as error:
-        return Failed(f"error: the controller that was found does not fit in a certificate\n  {error}")
-    files = pack(name, program, certificate)
-    tubes: list[Tube] = []
-    accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
-    if isinstance(accepted, Failed):
-        return accepted
-    report = proof_page(name, program, scene_of(accepted.model, certificate, tubes), accepted.proof)
-    replace_folder(claim(folder, task, paths), {**files, REPORT: report})  # the folder may have changed meanwhile
-    forget_miss(folder)
-    return accepted.at(folder)
+    return _or_error(folder, passes)
+
+
+def finish(job: Job, found: Found) -> Result:
+    if isinstance(found, Missed):
+        from velc.bundle.miss import write_miss
+
+        return Failed(found.message, write_miss(job.folder, job.name, job.program, found.nearest, found.message))
+    return _or_error(job.folder, lambda: _write(job, found))
 
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:
@@ -83,3 +102,42 @@ def pack(name: str, program: Program, certificate: Certificate) -> Files:
         **code_files(name, certificate.controller),
         **{SOURCE + path: content for path, content in program.files.items()},
     }
+
+
+def _earlier(job: Job, precision: Precision) -> Certificate | None:
+    """The unchecked certificate in the folder, if every file there is as this job would write it."""
+    with contextlib.suppress(OSError, Unfit, Malformed, KeyError):
+        files = read_files(job.folder)
+        certificate = read_document(files[CERTIFICATE]).certificate
+        if certificate.controller.interface.precision == precision and files == pack(
+            job.name, job.program, certificate
+        ):
+            return certificate
+    return None
+
+
+def _write(job: Job, certificate: Certificate) -> Result:
+    # Only a build pays for loading the report.
+    from velc.bundle.miss import forget_miss
+    from velc.report import proof_page, scene_of
+
+    files = pack(job.name, job.program, certificate)
+    tubes: list[Tube] = []
+    accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
+    if isinstance(accepted, Failed):
+        return accepted
+    report = proof_page(job.name, job.program, scene_of(accepted.model, certificate, tubes), accepted.proof)
+    replace_folder(job.claim(), {**files, REPORT: report})  # the folder may have changed meanwhile
+    forget_miss(job.folder)
+    return accepted.at(job.folder)
+
+
+def _or_error(folder: Path, passes: Callable[[], Value]) -> Value | Failed | Invalid:
+    try:
+        return passes()
+    except TaskError as error:
+        return Invalid(str(error), error.place)
+    except Occupied as error:
+        return Invalid(f"error: will not write the bundle to {folder}\n  {error}\n  choose another folder with -o")
+    except OSError as error:
+        return Failed(f"error: cannot write the bundle to {folder}\n  {error}")

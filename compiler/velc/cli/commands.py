@@ -45,17 +45,29 @@ def new(name: Path, plant: str, force: bool) -> object:
 
 
 @velc.command()
-@task_argument
-@click.option("-o", "--out", type=PATH, metavar="DIR", help="The bundle's folder.  [default: build/NAME]")
+@click.argument("tasks", type=PATH, nargs=-1, required=True, metavar="TASK.vel...")
+@click.option(
+    "-o",
+    "--out",
+    type=PATH,
+    metavar="DIR",
+    help="The bundle's folder, or the parent of several.  [default: build/NAME]",
+)
 @precision_option
-@click.option("--time-limit", default=50.0, metavar="SECONDS", show_default=True, help="The search's budget.")
+@click.option("--time-limit", default=50.0, metavar="SECONDS", show_default=True, help="Each search's budget.")
+@click.option("--fresh", is_flag=True, help="Search again even if the task has not changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster, and check the results here.")
 @json_option
-def build(task: Path, out: Path | None, precision: "Precision", time_limit: float) -> object:
-    """Find a controller for a task, prove it, and write the bundle."""
-    with progress("velc.synthesis"):
-        from velc import bundle
+def build(tasks: tuple[Path, ...], out: Path | None, scheduler: str | None, **options: Any) -> object:
+    """Find a controller for each task, prove it, and write its bundle."""
+    with progress("velc"):
+        if len(tasks) == 1 and scheduler is None:
+            from velc import bundle
 
-        return bundle.build(task, out, precision=precision, time_limit=time_limit)
+            return bundle.build(tasks[0], out, **options)
+        from velc.bundle.fleet import build_many
+
+        return build_many(tasks, out, scheduler=scheduler, **options)
 
 
 @velc.command()

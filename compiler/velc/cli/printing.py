@@ -15,13 +15,26 @@ _MOST_LISTED = 5
 
 
 def show(outcome: Outcome, command: str) -> None:
-    if "message" in outcome:
+    if "builds" in outcome:
+        _show_builds(outcome["builds"])
+    elif "message" in outcome:
         report = f"\n  the nearest miss is drawn in {outcome['report']}" if outcome.get("report") else ""
         click.echo(outcome["message"] + report, err=True)
     elif outcome.keys() != {"status"}:
         first, *rest = _SUMMARIES[command](outcome)
         click.secho(first, fg="red" if outcome["status"] == "failed" else "green", bold=True)
         click.echo("".join(f"{line}\n" for line in rest), nl=False)
+
+
+def _show_builds(builds: dict[str, Outcome]) -> None:
+    certified = [outcome for outcome in builds.values() if outcome["status"] == "certified"]
+    for outcome in certified:
+        click.secho(_certified(outcome), fg="green")
+    for task, outcome in builds.items():
+        if outcome["status"] != "certified":
+            click.echo(f"{task}:", err=True)
+            show(outcome, "build")
+    click.secho(f"{len(certified)} of {counted(len(builds), 'task')} certified", bold=True)
 
 
 def _certified(outcome: Outcome) -> str:

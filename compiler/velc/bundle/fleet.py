@@ -1,0 +1,75 @@
+"""Many builds at once. Workers search; this process reads, checks and writes."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from concurrent.futures import as_completed
+from pathlib import Path
+
+from attrs import frozen
+
+from velc.bundle.building import DEFAULT_PARENT, Job, begin, finish, unless_valid
+from velc.bundle.results import Failed, Invalid, Result
+from velc.bundle.workers import NoCluster, Submit, cluster_workers, local_workers
+from velc.controller.plan import Precision
+from velc.emit.names import bundle_name
+
+log = logging.getLogger(__name__)
+
+_BEST_FIRST = ("certified", "failed", "invalid")
+
+
+@frozen
+class Fleet:
+    """The result for each task file, in the order given, and the worst of their statuses."""
+
+    status: str
+    builds: dict[str, Result]
+
+
+def build_many(
+    tasks: Sequence[Path], out: Path | None, precision: Precision, time_limit: float, fresh: bool, scheduler: str | None
+) -> Fleet | Result:
+    """Several tasks go to `out`/NAME. One task is answered as `build` answers it."""
+    if (refusal := unless_valid(precision, time_limit)) is not None:
+        return refusal
+    folders = {task: (out or DEFAULT_PARENT) / bundle_name(task.stem) for task in tasks}
+    if len(tasks) == 1 and out is not None:
+        folders[tasks[0]] = out
+    if (refusal := _unless_apart(folders)) is not None:
+        return refusal
+    begun = {task: begin(task, folder, precision, fresh) for task, folder in folders.items()}
+    results = {task: each for task, each in begun.items() if not isinstance(each, Job)}
+    if jobs := [each for each in begun.values() if isinstance(each, Job)]:
+        try:
+            with local_workers(len(jobs)) if scheduler is None else cluster_workers(scheduler) as submit:
+                results |= _run(jobs, submit, precision, time_limit)
+        except NoCluster as error:
+            return Invalid(f"error: cannot use the scheduler at {scheduler}\n  {error}")
+    if len(tasks) == 1:
+        return results[tasks[0]]
+    worst = max((result.status for result in results.values()), key=_BEST_FIRST.index)
+    return Fleet(worst, {str(task): results[task] for task in folders})
+
+
+def _unless_apart(folders: Mapping[Path, Path]) -> Invalid | None:
+    """Some file systems ignore letter case."""
+    owners: dict[str, Path] = {}
+    for task, folder in folders.items():
+        if (other := owners.setdefault(folder.name.casefold(), task)) != task:
+            return Invalid(
+                f"error: {other} and {task} would both be written to {folder}\n  rename one, or build them apart"
+            )
+    return None
+
+
+def _run(jobs: Sequence[Job], submit: Submit, precision: Precision, time_limit: float) -> dict[Path, Result]:
+    running = {submit(dict(job.program.files), job.program.entry, precision, time_limit): job for job in jobs}
+    results: dict[Path, Result] = {}
+    for future in as_completed(running):
+        job = running.pop(future)
+        try:
+            results[job.task] = finish(job, future.result())
+        except Exception as error:
+            results[job.task] = Failed(f"error: the build stopped on {error!r}")
+        log.info("%d of %d: %s %s", len(results), len(jobs), results[job.task].status, job.task)
+    return results
