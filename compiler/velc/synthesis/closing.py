@@ -27,8 +27,9 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
     design.resample(travel, fix_time=True)
     pad, lacked = PAD, np.inf
     _make_room(design, pad)
-    for _ in range(rounds):
-        if descent.violation < FEASIBLE / 10:
+    for done in range(rounds):
+        # What retuning leaves, such as a mode that only decays, is for the tube to absorb.
+        if descent.violation < (FEASIBLE if may_retune and done else FEASIBLE / 10):
             envelope = _stored_envelope(design)
             if envelope.is_confirmed and _meets_demands(design, envelope):
                 return Piece(descent.plant, descent.reference.route, envelope)
