@@ -13,7 +13,7 @@ import jinja2
 import numpy as np
 
 import velc
-from velc.controller.document import read_document
+from velc.controller.document import Document, read_document
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
@@ -37,15 +37,30 @@ def run(*command: str | Path, cwd: Path) -> str:
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True, timeout=300).stdout
 
 
+def document_of(bundle: Path) -> Document:
+    return read_document((bundle / "certificate.json").read_bytes())
+
+
+def references_of(bundle: Path) -> np.ndarray:
+    """The reference's states, through the prefix and one lap."""
+    controller = document_of(bundle).certificate.controller
+    prefix, cycle = controller.lasso(controller.start[0].segment)
+    rows = np.concatenate([controller.segments[index].reference for index in prefix + cycle])
+    return rows[:, : len(controller.interface.states)]
+
+
+def write_main(template: str, bundle: Path, scratch: Path) -> Document:
+    """Writes main.c, which feeds the controller its own reference."""
+    document, main = document_of(bundle), jinja2.Template((HERE / template).read_text())
+    text = main.render(stem=document.name, name=document.name.lower(), references=references_of(bundle).tolist())
+    (scratch / "main.c").write_text(text)
+    return document
+
+
 def measure(bundle: Path, scratch: Path) -> list[object]:
-    document = read_document((bundle / "certificate.json").read_bytes())
+    document = write_main("embedded.c.jinja", bundle, scratch)
     name, controller = document.name, document.certificate.controller
     states, inputs = len(controller.interface.states), len(controller.interface.inputs)
-    prefix, cycle = controller.lasso(controller.start[0].segment)
-    references = np.concatenate([controller.segments[index].reference[:, :states] for index in prefix + cycle])
-    template = jinja2.Template((HERE / "embedded.c.jinja").read_text())
-    (scratch / "main.c").write_text(template.render(stem=name, name=name.lower(), references=references.tolist()))
-
     run(*COMPILE, "-fstack-usage", "-c", bundle / f"{name}.c", "-o", "controller.o", cwd=scratch)
     text, data, bss = map(int, run("arm-none-eabi-size", "controller.o", cwd=scratch).splitlines()[1].split()[:3])
     # Nothing recurs, so the sum of all frames bounds the stack.

@@ -1,5 +1,6 @@
 """The process round a command: its threads, its streams and its exit status."""
 
+import gc
 import io
 import json
 import os
@@ -30,6 +31,7 @@ def main() -> NoReturn:
     else:
         outcome = _run(arguments)
         show(outcome, command=next((word for word in arguments if word in velc.commands), ""))
+    gc.freeze()  # spares the interpreter's last collection, a tenth of a small build
     sys.exit(130 if outcome is _INTERRUPTED else _EXIT_STATUS[outcome["status"]])
 
 
