@@ -31,9 +31,8 @@ class Design:
     def __init__(self, descent: Descent, substeps: int = 1) -> None:
         self.descent, descent.inertia = descent, INERTIA
         descent.longest = np.minimum(descent.longest, np.round(5 * descent.reference.duration + 60))
-        self.granted = self.needed = reserve_for(
-            descent, descent.reserve
-        )  # The room left for the tube, and what it took.
+        self.granted = reserve_for(descent, descent.reserve)  # The room left for the tube.
+        self.needed = self.granted  # The room that it took.
         self.prices, self.gains = Prices.none_for(descent), plain_gains(descent, descent.limits(self.granted))
         self.widths = narrowest(descent.plant, len(self.granted), max(substeps, descent.plant.stages))
         self.crowding = np.full(len(descent.reference), np.inf)  # Of the fullest interval at each step.

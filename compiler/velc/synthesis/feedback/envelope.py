@@ -99,10 +99,8 @@ class Envelope:
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
         room[:, 0, : plant.inputs] *= np.any(self.lasso.gain, -1, keepdims=True)  # Without feedback a command is exact.
-        bounds, values = (
-            SIGN * plant.gauge.of_all(tube.quantities),
-            SIGN * plant.gauge.of_all(nominal[:, :, first:, None]),
-        )
+        bounds = SIGN * plant.gauge.of_all(tube.quantities)
+        values = SIGN * plant.gauge.of_all(nominal[:, :, first:, None])
         ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
         room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
         room[:, 2 if plant.system.model.continuous else 1 :, first:] = (bounds[:, -1] - values[:, -1])[:, None]

@@ -14,13 +14,8 @@ UNROLLED = (100, 300)  # The fewest and the most steps that the model runs beyon
 
 
 def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread:
-    plant, linear, steps, scale, loop = (
-        descent.plant,
-        descent.linear,
-        envelope.steps,
-        descent.scale[:-1],
-        descent.reference.loop,
-    )
+    plant, linear, steps = descent.plant, descent.linear, envelope.steps
+    scale, loop = descent.scale[:-1], descent.reference.loop
     count, seen, radius = len(descent.reference), plant.seen, plant.system.parameters.radius
     errors, sensed = seen + len(radius), np.count_nonzero(plant.system.sensor_error)
     own, parameters = slice(1, 1 + seen), slice(1 + seen, None)
@@ -71,12 +66,10 @@ def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: floa
     radii = Radii(_spread(descent, envelope, sensor_share), envelope.lasso.gain * scaled_gain(descent))
     # What is drawn once has few generators, so its sum of absolute values is at hand. The rest is due to each step.
     order = radii.spread.order
-    generators = np.array(
-        list(accumulate(radii.closed[order[:-1]], lambda g, closed: closed @ g, initial=np.diag(radii.spread.start)))
-    )
-    summed = radii.peaks(
-        np.sqrt(np.abs(radii.rows[order] @ generators).sum(-1) ** 2 @ radii.spread.mix.T) + radii.spread.least
-    )[:, 0]
+    first = np.diag(radii.spread.start)
+    generators = np.array(list(accumulate(radii.closed[order[:-1]], lambda g, closed: closed @ g, initial=first)))
+    squares = np.abs(radii.rows[order] @ generators).sum(-1) ** 2 @ radii.spread.mix.T
+    summed = radii.peaks(np.sqrt(squares) + radii.spread.least)[:, 0]
     once, each_step = (radii.peaks(roots)[:, 0] for roots in radii.roots)
     rest = np.maximum(true[:, 0] - summed, 0.1 * true[:, 0])
     factor = np.stack([np.maximum(summed / once, 1), np.clip(rest / each_step, 0.5, 30)], 1)
@@ -99,9 +92,8 @@ def blame_for(descent: Descent, envelope: Envelope, radii: Radii, slope: Slope) 
     plant, system, substeps = descent.plant, descent.plant.system, envelope.lasso.substeps
     columns = envelope.steps.noise[:, 1 : 1 + plant.seen] / descent.scale[: plant.seen, None]
     to_go = radii.spread.over_laps(slope.to_go[1, 1:, : plant.seen, : plant.seen])
-    costs = np.sqrt(
-        np.abs((columns * (to_go @ columns)).sum(1)) * radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1)))
-    )
+    visits = radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1)))
+    costs = np.sqrt(np.abs((columns * (to_go @ columns)).sum(1)) * visits)
     once = float(slope.worths[0] / slope.worths.sum())
     noise, sensed = np.nan_to_num(costs * (1 - once) / costs.sum()), np.count_nonzero(system.sensor_error)
     first, sources = sensed + plant.inputs, len(system.model.disturbances) + len(system.errors)

@@ -59,9 +59,8 @@ class Measure:
             worths = self.prices.cost(self.descent, self.limits, self.radius, errors).at(self.radius)[1]
             # Errors can run away where no limit is near, so every quantity counts as well.
             evenly = np.zeros_like(worths)
-            evenly[:, 0, plant.first_quantity :] = (
-                0.5 * worths.sum() / max(evenly[:, 0, plant.first_quantity :].size, 1)
-            )
+            quantities = evenly[:, 0, plant.first_quantity :]
+            quantities[:] = 0.5 * worths.sum() / max(quantities.size, 1)
             blame = blame_for(self.descent, self.envelope, self.model, Slope(self.model, worths + evenly))
             errors = worths.sum() * blame.operands * own
         assert errors is not None

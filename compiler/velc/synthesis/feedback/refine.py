@@ -88,9 +88,9 @@ def _preconditioner(radii: Radii, slope: Slope) -> tuple[Array, Array]:
     moments = radii.moments[:, :, :seen, :seen].copy()
     moments[1] += np.diag(spread.sensors)
     sizes = [np.einsum("guii->gu", each)[..., None, None] + 1e-100 for each in (slope.stiffness, moments)]
-    part = np.sqrt(sizes[0] * sizes[1] / (sizes[0] * sizes[1]).sum(0))
+    share = sizes[0] * sizes[1] / (sizes[0] * sizes[1]).sum(0)
     stiffness = spread.over_laps((slope.stiffness * sizes[1]).sum(0))
-    shape = spread.over_laps((moments / sizes[1] * part**2).sum(0)) / spread.over_laps(np.ones((len(part[0]), 1, 1)))
+    shape = spread.over_laps((moments / sizes[1] * share).sum(0)) / spread.over_laps(np.ones((len(share[0]), 1, 1)))
     return _inverse(2 * stiffness, 1e-3), _inverse(shape, 1e-3)
 
 

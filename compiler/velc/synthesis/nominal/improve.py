@@ -99,9 +99,8 @@ class _Program:
         reference, aim, plant = self.reference, self.aim, self.plant
         bounds = np.tile(np.inf * SIGN, (self.size, 1))
         bounds[self.states] = aim.trust * np.where(plant.is_curved, 1, LOOSENESS)[:, None] * SIGN
-        bounds[self.commands] = (limits[:, 0, : plant.inputs] - reference.commands[..., None]) / aim.scale[
-            plant.seen : -1, None
-        ]
+        leeway = limits[:, 0, : plant.inputs] - reference.commands[..., None]
+        bounds[self.commands] = leeway / aim.scale[plant.seen : -1, None]
         if aim.durations is not None:
             shortest, longest = aim.durations / np.maximum(reference.travel, 1)
             trusted = reference.stretch * (1 + aim.trust) ** SIGN[:, None]
