@@ -7,6 +7,7 @@ import pytest
 
 from synthesis.made_for import controller_for, model_of
 from velc.graph import graph_of
+from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.routes import cheapest_way
 
 # A step covers at most 1, and each place is 0.5 wide.
@@ -92,3 +93,29 @@ def test_ways_come_in_order_of_cost(task, seed):
         assert found[0] == pytest.approx(cost(found[1]))
         tried.append(found[1])
     assert tried == sorted(every_way(graph), key=cost)
+
+
+DAMPED = """
+period 0.1
+state x, v
+input u in [-1, 1]
+der x = v - 0.05 * x
+der v = u - v
+init x, v = 0
+task """
+
+
+def test_a_goal_that_holds_nowhere_gets_no_search(caplog):
+    with caplog.at_level(logging.INFO, "velc.synthesis"):
+        controller = controller_for(DAMPED + "achieve (sin(x) >= 1.5) or achieve (x^2 <= -1) or achieve (x >= 1)")
+    assert stages_of(controller) == [[2, None], []]
+    assert caplog.text.count("looking for a motion") == 1
+
+
+def test_a_goal_out_of_reach_is_not_chased_for_thousands_of_steps(monkeypatch):
+    lengths, step = [], Descent.step
+    monkeypatch.setattr(
+        Descent, "step", lambda self, *a, **k: lengths.append(len(self.reference)) or step(self, *a, **k)
+    )
+    assert stages_of(controller_for(DAMPED + "achieve (x >= 21) or achieve (x <= -1)")) == [[1, None], []]
+    assert max(lengths) < 1000

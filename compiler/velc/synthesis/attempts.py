@@ -9,8 +9,9 @@ import numpy as np
 from attrs import evolve
 
 from velc.controller.certificate import MAX_SUBSTEPS
-from velc.graph import Graph
+from velc.graph import Graph, Stage
 from velc.language.expression import names_in
+from velc.language.predicate import AllOf
 from velc.proof.start import Box
 from velc.proof.system import System
 from velc.synthesis.clock import Clock
@@ -60,8 +61,24 @@ class Attempts:
         values, safe = self.terrain.values(states), self.terrain.safe(self.route.stages[0])
         return bool((self.terrain.margin(safe, values, values, self.terrain.units(states)) < -1e-9).any())
 
-    def sketch(self, reserve: float = RESERVE) -> Reference | None:
-        """A quick motion of the undisturbed plant, from the first seed that gives one."""
+    def stages_without_a_goal(self) -> list[int]:
+        """Those of the graph's stages on this way for which no state is found that is safe and meets the goal."""
+        terrain, random = self.terrain, np.random.default_rng(0)
+        start = terrain.scales.start[: len(self.system.states)]
+
+        def has_goal(stage: Stage) -> bool:
+            wanted = AllOf((stage.goal.predicate, terrain.safe(stage)))
+            states = terrain.places(wanted, start, random)
+            values = terrain.values(states)
+            return bool(terrain.margin(wanted, values, values, terrain.units(states)).max() > -1e-3)
+
+        return [i for i in self.way[0] if not has_goal(self.graph.stages[i])]
+
+    def sketch(self, reserve: float = RESERVE, hasty: bool = False) -> Reference | None:
+        """A quick motion of the undisturbed plant, from the first seed that gives one.
+
+        If `hasty`, a seed is dropped once it has grown far longer than it was, and is still no motion.
+        """
         self.reserve = reserve
         states, nonlinear = len(self.system.states), _bends_with_state(self.system)
         geometric = geometric_seed(self.terrain, self.route, Style())
@@ -77,7 +94,7 @@ class Attempts:
             # Where a search over the plant's own motions is cheap, it finds swings and reversals that a descent cannot.
             is_cheap = states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric))
             seeds.insert(0 if is_cheap else len(seeds), searched)
-        motion = next(filter(None, (self._motion(seed(), BRISK) for seed in seeds)), None)
+        motion = next(filter(None, (self._motion(seed(), BRISK, hasty) for seed in seeds)), None)
         self.sketched = motion and self._better_entry(motion, geometric)
         return self.sketched.reference if self.sketched else None
 
@@ -122,13 +139,13 @@ class Attempts:
         cells = round(fineness * CELLS.get(len(self.system.states), 4))
         return dynamic_seed(self.terrain, route, cells, 1 - self.reserve - caution, self.clock)
 
-    def _motion(self, seed: Reference | None, effort: float) -> Descent | None:
+    def _motion(self, seed: Reference | None, effort: float, hasty: bool = False) -> Descent | None:
         if seed is None:
             return None
         log.debug("seed %s, effort %g", seed.travel, effort)
         descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.reserve, self.clock)
         with contextlib.suppress(np.linalg.LinAlgError):
-            if find_motion(descent, may_spend_reserve=self.reserve == RESERVE):
+            if find_motion(descent, self.reserve == RESERVE, 2 * len(seed) + 200 if hasty else np.inf):
                 return repaced(descent) if self._has_obstacles() else descent
         if self.stuck is None or descent.violation < 0.7 * self.stuck.violation:
             self.stuck = descent

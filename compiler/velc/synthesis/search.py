@@ -50,6 +50,7 @@ class _Search:
         self.model, self.clock = model, clock
         self.interface, self.graph = interface_of(model, precision), graph_of(model.task)
         self.known: dict[Edge, float] = {}
+        self.barren: set[int] = set()  # Stages whose goal seems to hold nowhere.
         self.tried: dict[Way, Attempts] = {}
         self.sketched: dict[Way, Cost] = {}
         self.best: Certificate | None = None
@@ -63,8 +64,10 @@ class _Search:
                 # Sharing tables is worth a longer prefix.
                 joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
                 self.best = next(filter(None, joined), self.best)
-        if self.best is None:
-            for turn in zip(*(attempts.further_pieces() for attempts in hopeful), strict=True):
+        # A way on which no motion was found can use up any amount of time, so those come last.
+        for sketched in (True, False):
+            further = [each.further_pieces() for each in hopeful if (each.sketched is not None) == sketched]
+            for turn in zip(*further, strict=True) if self.best is None else ():
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
                     return
 
@@ -91,9 +94,16 @@ class _Search:
     def _sketch(self, way: Way) -> None:
         stages = [self.graph.stages[i] for i in sorted(way[0])]
         system = system_of(self.model, self.interface, stages, endless=way[1] is not None)
-        log.info("looking for a motion through %s", _goals(stages))
         attempts = self.tried[way] = Attempts(system, self.graph, way, initial_box(system), self.clock)
-        reference = attempts.sketch()
+        has_rivals = cheapest_way(self.graph, self.known, self.tried) is not None
+        if has_rivals and (barren := set(attempts.stages_without_a_goal()) - self.barren):
+            self.barren |= barren
+            for source, targets in [(None, self.graph.first), *enumerate(self.graph.follow)]:
+                self.known |= {(source, target): BLOCKED for target in barren.intersection(targets)}
+            del self.tried[way]
+            return
+        log.info("looking for a motion through %s", _goals(stages))
+        reference = attempts.sketch(hasty=has_rivals)
         if attempts.starts_badly:
             self.known[None, way[0][0]] = BLOCKED
         elif reference is not None:

@@ -1,7 +1,6 @@
 """The message about the nearest miss."""
 
 import contextlib
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ from velc.controller.wellformed import Malformed
 from velc.graph import Graph
 from velc.language.predicate import Clause, comparisons
 from velc.synthesis.attempts import Attempts
-from velc.synthesis.clock import Clock
+from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.design import Design
 from velc.synthesis.failure.causes import dearest_limit, widest_source
 from velc.synthesis.failure.misses import Miss, misses_of
@@ -22,6 +21,7 @@ from velc.synthesis.nominal.motion import reserve_for
 from velc.synthesis.package import Piece, as_stored, certificate_of
 
 MOST_MISSES = 3
+TIDYING_SECONDS = 2.0  # Past the time limit, to make the nearest miss obey the plant.
 
 
 class NoProof(Exception):
@@ -102,10 +102,11 @@ def _nearest(tried: Sequence[Attempts]) -> Design | None:
 def _last_envelope(design: Design) -> Envelope:
     """The tube about a reference that obeys the plant, whatever that does to the limits."""
     descent = design.descent
-    descent.clock, descent.trust = Clock(math.inf), 0.5
+    descent.clock, descent.trust = Clock.allowing(TIDYING_SECONDS), 0.5
     design.resample(descent.whole_steps(), fix_time=True)
-    for _ in range(12):
-        descent.step(descent.limits(design.granted), design.granted, None, slack=1e-5)
+    with contextlib.suppress(OutOfTime):
+        for _ in range(12):
+            descent.step(descent.limits(design.granted), design.granted, None, slack=1e-5)
     reference, widths = as_stored(descent.plant, descent.reference), design.widths
     for _ in range(4):
         envelope = envelope_of(descent.plant, descent.scales.box, reference, design.gains.table, widths, exact=False)

@@ -26,8 +26,11 @@ def reserve_for(descent: Descent, share: float) -> Array:
     return room
 
 
-def find_motion(descent: Descent, may_spend_reserve: bool = True) -> bool:
-    """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does."""
+def find_motion(descent: Descent, may_spend_reserve: bool = True, most_steps: float = np.inf) -> bool:
+    """Improve the reference until it obeys the plant, does the task and gets no quicker. Returns whether it does.
+
+    It gives up on a reference that grows past `most_steps` and is still no motion.
+    """
     reserve, extensions, violations, cost = descent.reserve, 0, [np.inf] * 3, np.inf
     stalls, floor, ceiling = [], descent.shortest, 4 * descent.reference.duration + 20
     for _ in range(MOST_ROUNDS):
@@ -36,6 +39,8 @@ def find_motion(descent: Descent, may_spend_reserve: bool = True) -> bool:
         log.debug("motion: %s", descent)
         before, cost = cost, descent.reference.merit
         violations.append(descent.violation)
+        if descent.violation > 30 * FEASIBLE and descent.reference.duration.sum() > most_steps:
+            return False
         if descent.violation < (FEASIBLE if extensions else 30 * FEASIBLE):
             descent.shortest = floor
         elif len(violations) > 4:  # Haste is the usual way into a local minimum.
