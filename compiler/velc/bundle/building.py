@@ -91,7 +91,7 @@ def finish(job: Job, found: Found) -> Result:
         from velc.bundle.miss import write_miss
 
         return Failed(found.message, write_miss(job.folder, job.name, job.program, found.nearest, found.message))
-    return _or_error(job.folder, lambda: _write(job, found))
+    return _or_error(job.folder, lambda: _write(job, pack(job.name, job.program, found)))
 
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:
@@ -104,29 +104,28 @@ def pack(name: str, program: Program, certificate: Certificate) -> Files:
     }
 
 
-def _earlier(job: Job, precision: Precision) -> Certificate | None:
-    """The unchecked certificate in the folder, if every file there is as this job would write it."""
+def _earlier(job: Job, precision: Precision) -> Files | None:
+    """The unchecked files in the folder, if each is as this job would write it."""
     with contextlib.suppress(OSError, Unfit, Malformed, KeyError):
         files = read_files(job.folder)
         certificate = read_document(files[CERTIFICATE]).certificate
-        if certificate.controller.interface.precision == precision and files == pack(
-            job.name, job.program, certificate
-        ):
-            return certificate
+        same_precision = certificate.controller.interface.precision == precision
+        if same_precision and files == pack(job.name, job.program, certificate):
+            return files
     return None
 
 
-def _write(job: Job, certificate: Certificate) -> Result:
+def _write(job: Job, files: Files) -> Result:
     # Only a build pays for loading the report.
     from velc.bundle.miss import forget_miss
     from velc.report import proof_page, scene_of
 
-    files = pack(job.name, job.program, certificate)
     tubes: list[Tube] = []
     accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
     if isinstance(accepted, Failed):
         return accepted
-    report = proof_page(job.name, job.program, scene_of(accepted.model, certificate, tubes), accepted.proof)
+    scene = scene_of(accepted.model, accepted.document.certificate, tubes)
+    report = proof_page(job.name, job.program, scene, accepted.proof)
     replace_folder(job.claim(), {**files, REPORT: report})  # the folder may have changed meanwhile
     forget_miss(job.folder)
     return accepted.at(job.folder)

@@ -5,7 +5,7 @@ from typing import Literal, Protocol, TypeVar
 
 from attrs import field, frozen
 
-from velc.language.number import ZERO, Number
+from velc.language.number import ONE, ZERO, Number
 from velc.language.place import Place
 
 Function = Literal["power", "sin", "cos", "tan", "atan", "tanh", "exp", "log", "ramp", "wrap"]
@@ -82,3 +82,8 @@ def evaluate(nodes: Iterable[Expr], operations: Operations[Value]) -> dict[Expr,
         else:
             values[node] = operations.function(node, *operands)
     return values
+
+
+def terms_of(node: Expr) -> list[tuple[Number, Expr]]:
+    """The weighted operands of a sum. Any other node is its own one term."""
+    return list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]

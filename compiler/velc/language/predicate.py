@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.language.expression import Expr
+from velc.language.expression import Expr, names_in
 from velc.language.number import Number
 from velc.language.place import Place
 
@@ -68,3 +68,11 @@ def combine(
         return score(predicate)
     scores = [combine(part, score, true, false) for part in predicate.parts]
     return reduce(np.minimum, scores, true) if isinstance(predicate, AllOf) else reduce(np.maximum, scores, false)
+
+
+def names_of(predicate: Predicate) -> set[str]:
+    return names_in(comparison.quantity for comparison in comparisons(predicate))
+
+
+def conjuncts(predicate: Predicate) -> tuple[Predicate, ...]:
+    return predicate.parts if isinstance(predicate, AllOf) else (predicate,)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from velc.controller.plan import Array, Interface
 from velc.graph import Stage
-from velc.language.expression import Expr, evaluate, in_order, names_in
+from velc.language.expression import Expr, evaluate, in_order, names_in, terms_of
 from velc.language.model import Model, State
 from velc.language.number import ONE, ZERO
 from velc.language.predicate import Comparison, comparisons
@@ -136,8 +136,7 @@ def _odometers(model: Model, named: set[str]) -> set[str]:
 
 
 def _only_adds(state: State, model: Model) -> bool:
-    update = state.update
-    terms = zip(update.weights, update.operands, strict=True) if update.op == "sum" else [(ONE, update)]
+    terms = terms_of(state.update)
     own = sum((weight for weight, term in terms if term.op == "variable" and term.name == state.name), ZERO)
     return own == (ZERO if model.continuous else ONE)
 

@@ -7,10 +7,10 @@ import numpy as np
 from attrs import frozen
 
 from velc.controller.plan import Array
-from velc.language.predicate import AllOf, Clause
+from velc.language.predicate import AllOf, Clause, conjuncts, names_of
 from velc.proof.demands import AT_THE_END
 from velc.report.canvas import Frame, boxes, element, line, padded
-from velc.report.regions import conjuncts, depth, including, names_of, reach_of, samples, stretches, thresholds
+from velc.report.regions import depth, including, reach_of, samples, stretches, thresholds
 from velc.report.scene import Scene, Trace
 
 WIDTH, HEIGHT = 440.0, 110.0

@@ -9,10 +9,10 @@ from attrs import frozen
 from contourpy import contour_generator
 
 from velc.controller.plan import Array
-from velc.language.predicate import Clause, Predicate
+from velc.language.predicate import Clause, Predicate, names_of
 from velc.report.canvas import Frame, Span, boxes, element, line, padded
 from velc.report.margins import Margins
-from velc.report.regions import depth, including, names_of, reach_of, samples, thresholds, touching
+from velc.report.regions import depth, including, reach_of, samples, thresholds, touching
 from velc.report.scene import Scene, Trace
 
 WIDTH, HEIGHT = 480.0, 440.0

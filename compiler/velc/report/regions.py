@@ -6,18 +6,10 @@ from typing import Any
 import numpy as np
 
 from velc.controller.plan import Array
-from velc.language.expression import evaluate, in_order, names_in
+from velc.language.expression import evaluate, in_order
 from velc.language.floating import Floating
-from velc.language.predicate import AllOf, Comparison, Predicate, combine, comparisons
+from velc.language.predicate import AllOf, Comparison, Predicate, combine, comparisons, conjuncts, names_of
 from velc.report.canvas import Span
-
-
-def names_of(predicate: Predicate) -> set[str]:
-    return names_in(comparison.quantity for comparison in comparisons(predicate))
-
-
-def conjuncts(predicate: Predicate) -> tuple[Predicate, ...]:
-    return predicate.parts if isinstance(predicate, AllOf) else (predicate,)
 
 
 def touching(predicate: Predicate, names: Set[str]) -> AllOf:

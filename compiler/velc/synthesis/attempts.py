@@ -58,8 +58,7 @@ class Attempts:
         corners, inside = random.integers(0, 2, (64, len(ends))), random.random((64, len(ends)))
         shares = np.vstack([corners, inside, np.full(len(ends), 0.5)])
         states = ends[:, 0] + shares * np.diff(ends)[:, 0]
-        values, safe = self.terrain.values(states), self.terrain.safe(self.route.stages[0])
-        return bool((self.terrain.margin(safe, values, values, self.terrain.units(states)) < -1e-9).any())
+        return bool((self.terrain.margin_at(self.terrain.safe(self.route.stages[0]), states) < -1e-9).any())
 
     def stages_without_a_goal(self) -> list[int]:
         """Those of the graph's stages on this way for which no state is found that is safe and meets the goal."""
@@ -68,9 +67,7 @@ class Attempts:
 
         def has_goal(stage: Stage) -> bool:
             wanted = AllOf((stage.goal.predicate, terrain.safe(stage)))
-            states = terrain.places(wanted, start, random)
-            values = terrain.values(states)
-            return bool(terrain.margin(wanted, values, values, terrain.units(states)).max() > -1e-3)
+            return bool(terrain.margin_at(wanted, terrain.places(wanted, start, random)).max() > -1e-3)
 
         return [i for i in self.way[0] if not has_goal(self.graph.stages[i])]
 

@@ -7,7 +7,8 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.proof.demands import demands_of, is_met
+from velc.proof import Rejected
+from velc.proof.bounds import confirm_clauses, confirm_commands
 from velc.synthesis.design import PAD, Design
 from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
@@ -81,13 +82,9 @@ def _stored_envelope(design: Design) -> Envelope:
 
 
 def _meets_demands(design: Design, envelope: Envelope) -> bool:
-    plant, lasso, tube = design.descent.plant, envelope.lasso, envelope.tube
-    slews = np.array([float(each.slew.size) if each.slew else np.inf for each in plant.system.model.inputs])
-    commands = np.where(np.any(lasso.gain, -1, keepdims=True), tube.commands, lasso.command[..., None])
-    return bool(
-        ((plant.limits[:, :1] <= commands) & (commands <= plant.limits[:, 1:])).all()
-        and (np.abs(tube.changes) <= slews[: tube.changes.shape[1], None]).all()
-        and all(
-            is_met(d, plant.system, tube, lasso.loop).all() for d in demands_of(plant.system, lasso.legs, lasso.loop)
-        )
-    )
+    try:
+        for confirm in (confirm_commands, confirm_clauses):
+            confirm(design.descent.plant.system, envelope.lasso, envelope.tube)
+    except Rejected:
+        return False
+    return True

@@ -64,10 +64,12 @@ class _Search:
                 # Sharing tables is worth a longer prefix.
                 joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
                 self.best = next(filter(None, joined), self.best)
+        if self.best is not None:
+            return
         # A way on which no motion was found can use up any amount of time, so those come last.
         for sketched in (True, False):
             further = [each.further_pieces() for each in hopeful if (each.sketched is not None) == sketched]
-            for turn in zip(*further, strict=True) if self.best is None else ():
+            for turn in zip(*further, strict=True):
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
                     return
 

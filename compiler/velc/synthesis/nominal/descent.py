@@ -5,8 +5,8 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
+from velc.language.expression import terms_of
 from velc.synthesis.clock import Clock
-from velc.synthesis.nominal.gauge import terms_of
 from velc.synthesis.nominal.improve import Aim, Improvement, improve
 from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN, by_end, limits_of
 from velc.synthesis.nominal.plant import Linearisation, Plant
@@ -119,10 +119,10 @@ class Descent:
         bends = (self.prices.sum(-1) * self.unit[:, END_OF_SLOT])[..., self.plant.inputs :].sum((1, 2))
         return np.array([(pushes + bends)[leg.start : leg.stop].max() for leg in self.reference.legs])
 
-    def whole_steps(self, slack: float = 0.02) -> NDArray[np.intp]:
+    def whole_steps(self) -> NDArray[np.intp]:
         """The travel of each stage, rounded up."""
         route = self.reference.route
-        return np.clip(np.ceil(self.reference.duration - slack).astype(np.intp), route.least_travel, route.most_travel)
+        return np.clip(np.ceil(self.reference.duration - 0.02).astype(np.intp), route.least_travel, route.most_travel)
 
     def is_stretched(self, share: float) -> bool:
         """Whether some stage is off its steps by more than that share, and by enough to change their number."""

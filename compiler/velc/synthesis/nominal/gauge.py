@@ -6,14 +6,10 @@ import casadi
 import numpy as np
 
 from velc.controller.plan import Array
-from velc.language.expression import Expr
-from velc.language.number import ONE, Number
+from velc.language.expression import Expr, terms_of
+from velc.language.number import ONE
 from velc.language.predicate import Comparison
 from velc.proof.system import System
-
-
-def terms_of(node: Expr) -> list[tuple[Number, Expr]]:
-    return list(zip(node.weights, node.operands, strict=True)) if node.op == "sum" else [(ONE, node)]
 
 
 def _is_sum_of_squares(node: Expr) -> bool:

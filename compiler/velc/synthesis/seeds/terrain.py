@@ -7,8 +7,7 @@ from attrs import frozen
 
 from velc.controller.plan import Array
 from velc.graph import Stage
-from velc.language.expression import names_in
-from velc.language.predicate import AllOf, Predicate, comparisons
+from velc.language.predicate import AllOf, Predicate, conjuncts, names_of
 from velc.synthesis.nominal.limits import Scored, domain_of, score
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import wrapped
@@ -29,8 +28,7 @@ class Terrain:
         inputs = {command.name for command in system.model.inputs}
         clauses = dict.fromkeys([*system.model.always, *(clause for stage in stages for clause in stage.ensure)])
         parts = [*(clause.predicate for clause in clauses), *filter(None, map(domain_of, system.nodes))]
-        parts = [each for part in parts for each in (part.parts if isinstance(part, AllOf) else (part,))]
-        return AllOf(tuple(part for part in parts if not inputs & names_in(c.quantity for c in comparisons(part))))
+        return AllOf(tuple(each for part in parts for each in conjuncts(part) if not inputs & names_of(each)))
 
     def values(self, states: Array) -> Array:
         return self.plant.quantities(states, self._commands(states))
@@ -47,6 +45,10 @@ class Terrain:
     def margin(self, predicate: Predicate, first: Array, second: Array, unit: Array) -> Array:
         """The margin with which one side of each `or` holds at both of two batches of the quantities' values."""
         return self._score(predicate, np.minimum(first, second), np.maximum(first, second), unit).margin
+
+    def margin_at(self, predicate: Predicate, states: Array) -> Array:
+        values = self.values(states)
+        return self.margin(predicate, values, values, self.units(states))
 
     def places(self, predicate: Predicate, near: Array, random: np.random.Generator) -> Array:
         """States that meet `predicate`, the nearest to `near` first; or, if none is found, the best miss."""
@@ -83,7 +85,7 @@ class Terrain:
 
     def mentioned(self, predicates: Sequence[Predicate]) -> Array:
         """1 for each state that the predicates name, else 0."""
-        names = names_in(comparison.quantity for predicate in predicates for comparison in comparisons(predicate))
+        names = names_of(AllOf(tuple(predicates)))
         return np.array([float(state.name in names) for state in self.plant.system.states])
 
     def _score(self, predicate: Predicate, low: Array, high: Array, unit: Array) -> Scored:
