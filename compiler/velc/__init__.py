@@ -1,12 +1,27 @@
 """Compiles a plant and a task into a controller with a proof. Importing this package loads nothing heavy."""
 
+import os
 from importlib import import_module
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from velc.bundle import Certified, Failed, Invalid, Result, build, check
+    import gymnasium
 
-__all__ = ["Certified", "Failed", "Invalid", "Result", "build", "check"]
+    from velc.bundle import Certified, Distilled, Failed, Invalid, Result, build, check
+
+__all__ = ["Certified", "Distilled", "Failed", "Invalid", "Result", "build", "check", "environment"]
+
+
+def environment(task: str | os.PathLike[str], max_episode_steps: int | None = 1000) -> "gymnasium.Env[Any, Any]":
+    """The task as a Gymnasium environment. Raises an exception that locates any mistake in the file."""
+    from velc.synthesis.learning import INSTALL
+
+    if not find_spec("gymnasium"):
+        raise ImportError(f"velc.environment needs Gymnasium: {INSTALL}")
+    from velc.synthesis.learning.environment import make
+
+    return make(task, max_episode_steps)
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support.programs import ROOT, run
+from support.programs import ROOT, attempt, run
 
 PARTS = ["compiler", "runtime", "stdlib"]
 
@@ -55,6 +55,8 @@ def test_an_installed_velc_builds_an_example_without_torch(source, tmp_path, rel
         assert [path for path in files if not (site / package / path.relative_to(ROOT / origin)).exists()] == []
     for command in (["build", "paper/rooms9.vel"], ["check", "build/rooms9", "--against", "paper/rooms9.vel"]):
         assert json.loads(run(venv / "bin/velc", *command, "--json", cwd=work))["status"] == "certified"
+    done = attempt(venv / "bin/velc", "build", "paper/rooms9.vel", "--teacher", "sac", cwd=work)
+    assert (done.returncode, "pip install 'velc[learn]'" in done.stderr) == (2, True)
     shutil.rmtree(venv)
 
 

@@ -2,6 +2,6 @@
 
 from velc.bundle.building import build
 from velc.bundle.checking import check, emit
-from velc.bundle.results import Certified, Failed, Invalid, Result
+from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
 
-__all__ = ["Certified", "Failed", "Invalid", "Result", "build", "check", "emit"]
+__all__ = ["Certified", "Distilled", "Failed", "Invalid", "Result", "build", "check", "emit"]

@@ -7,16 +7,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from velc.bundle.checking import accept, verdict
 from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, read_files
+from velc.bundle.options import Options, options_of
 from velc.bundle.output import Occupied, claim, replace_folder
-from velc.bundle.results import Failed, Invalid, Result, unless_positive
-from velc.bundle.searching import Found, Missed, search
+from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
+from velc.bundle.searching import Found, Learned, Missed, search
 from velc.controller.certificate import Certificate
 from velc.controller.document import Document, read_document, write_document
-from velc.controller.plan import FLOAT_TYPES, Precision
+from velc.controller.plan import Precision
 from velc.controller.wellformed import Malformed
 from velc.emit import code_files, code_names
 from velc.emit.names import bundle_name
@@ -26,7 +27,6 @@ from velc.proof.tube import Tube
 
 log = logging.getLogger(__name__)
 
-TIME_LIMIT = 50.0
 DEFAULT_PARENT = Path("build")
 
 Value = TypeVar("Value")
@@ -51,34 +51,35 @@ def build(
     out: str | os.PathLike[str] | None = None,
     *,
     precision: Precision = "single",
-    time_limit: float = TIME_LIMIT,
+    time_limit: float | None = None,
     fresh: bool = False,
+    teacher: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    guided: bool = False,
 ) -> Result:
     """Builds the task into the folder `out`, by default build/NAME. No bundle is written unless it is certified.
 
     `time_limit` is the search's budget, in seconds. Unless `fresh`, a bundle of the very same files is only checked.
+    `teacher` is "sac" or an ONNX file, to learn from in place of the optimiser. `seed` and `guided` are for "sac".
     """
-    if (refusal := unless_valid(precision, time_limit)) is not None:
-        return refusal
+    options = options_of(precision, time_limit, fresh, teacher, seed, guided)
+    if isinstance(options, Invalid):
+        return options
     folder = DEFAULT_PARENT / bundle_name(Path(task).stem) if out is None else Path(out)
-    job = begin(Path(task), folder, precision, fresh)
-    return finish(job, search(job.program.model, precision, time_limit)) if isinstance(job, Job) else job
+    job = begin(Path(task), folder, options)
+    return finish(job, search(job.program.model, options)) if isinstance(job, Job) else job
 
 
-def unless_valid(precision: Precision, time_limit: float) -> Invalid | None:
-    if precision not in FLOAT_TYPES:
-        return Invalid(f"error: the precision must be `single` or `double`, not {precision!r}")
-    return unless_positive("the time limit", time_limit)
-
-
-def begin(task: Path, folder: Path, precision: Precision, fresh: bool) -> Job | Result:
+def begin(task: Path, folder: Path, options: Options) -> Job | Result:
     """The job, or the result if that needs no search."""
 
     def passes() -> Job | Result:
         job = Job(task, bundle_name(task.stem), folder, read_task(task))
-        interface_of(job.program.model, precision)  # refuses a task that the precision cannot express
+        interface_of(job.program.model, options.precision)  # refuses a task that the precision cannot express
         job.claim()
-        if not fresh and (earlier := _earlier(job, precision)) and (result := _write(job, earlier)):
+        if (refusal := options.refusal_of(job.program.model)) is not None:
+            return refusal
+        if not options.fresh and (earlier := _earlier(job, options.precision)) and (result := _write(job, earlier)):
             log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
             return result
         return job
@@ -87,11 +88,17 @@ def begin(task: Path, folder: Path, precision: Precision, fresh: bool) -> Job | 
 
 
 def finish(job: Job, found: Found) -> Result:
+    if isinstance(found, Invalid):
+        return found
     if isinstance(found, Missed):
         from velc.bundle.miss import write_miss
 
         return Failed(found.message, write_miss(job.folder, job.name, job.program, found.nearest, found.message))
-    return _or_error(job.folder, lambda: _write(job, pack(job.name, job.program, found)))
+    certificate = found.certificate if isinstance(found, Learned) else found
+    result = _or_error(job.folder, lambda: _write(job, pack(job.name, job.program, certificate)))
+    if isinstance(result, Certified) and isinstance(found, Learned) and found.distances:
+        return Distilled(**asdict(result, filter=lambda field, _: field.init, recurse=False), distances=found.distances)
+    return result
 
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:

@@ -4,13 +4,14 @@ import logging
 from collections.abc import Mapping, Sequence
 from concurrent.futures import as_completed
 from pathlib import Path
+from typing import Any
 
 from attrs import frozen
 
-from velc.bundle.building import DEFAULT_PARENT, Job, begin, finish, unless_valid
+from velc.bundle.building import DEFAULT_PARENT, Job, begin, finish
+from velc.bundle.options import Options, options_of
 from velc.bundle.results import Failed, Invalid, Result
 from velc.bundle.workers import NoCluster, Submit, cluster_workers, local_workers
-from velc.controller.plan import Precision
 from velc.emit.names import bundle_name
 
 log = logging.getLogger(__name__)
@@ -26,23 +27,22 @@ class Fleet:
     builds: dict[str, Result]
 
 
-def build_many(
-    tasks: Sequence[Path], out: Path | None, precision: Precision, time_limit: float, fresh: bool, scheduler: str | None
-) -> Fleet | Result:
-    """Several tasks go to `out`/NAME. One task is answered as `build` answers it."""
-    if (refusal := unless_valid(precision, time_limit)) is not None:
-        return refusal
+def build_many(tasks: Sequence[Path], out: Path | None, scheduler: str | None, **settings: Any) -> Fleet | Result:
+    """Several tasks go to `out`/NAME. One task is answered as `build` answers it, and `settings` are its keywords."""
+    options = options_of(**settings)
+    if isinstance(options, Invalid):
+        return options
     folders = {task: (out or DEFAULT_PARENT) / bundle_name(task.stem) for task in tasks}
     if len(tasks) == 1 and out is not None:
         folders[tasks[0]] = out
     if (refusal := _unless_apart(folders)) is not None:
         return refusal
-    begun = {task: begin(task, folder, precision, fresh) for task, folder in folders.items()}
+    begun = {task: begin(task, folder, options) for task, folder in folders.items()}
     results = {task: each for task, each in begun.items() if not isinstance(each, Job)}
     if jobs := [each for each in begun.values() if isinstance(each, Job)]:
         try:
             with local_workers(len(jobs)) if scheduler is None else cluster_workers(scheduler) as submit:
-                results |= _run(jobs, submit, precision, time_limit)
+                results |= _run(jobs, submit, options)
         except NoCluster as error:
             return Invalid(f"error: cannot use the scheduler at {scheduler}\n  {error}")
     if len(tasks) == 1:
@@ -62,8 +62,8 @@ def _unless_apart(folders: Mapping[Path, Path]) -> Invalid | None:
     return None
 
 
-def _run(jobs: Sequence[Job], submit: Submit, precision: Precision, time_limit: float) -> dict[Path, Result]:
-    running = {submit(dict(job.program.files), job.program.entry, precision, time_limit): job for job in jobs}
+def _run(jobs: Sequence[Job], submit: Submit, options: Options) -> dict[Path, Result]:
+    running = {submit(dict(job.program.files), job.program.entry, options): job for job in jobs}
     results: dict[Path, Result] = {}
     for future in as_completed(running):
         job = running.pop(future)

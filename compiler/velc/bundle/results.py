@@ -23,6 +23,21 @@ class Certified:
 
 
 @frozen
+class Distance:
+    """The root mean square and the greatest difference between two policies' commands, in the command's own units."""
+
+    rms: float
+    greatest: float
+
+
+@frozen
+class Distilled(Certified):
+    """The bundle came of a user's network. `distances` is from that, by command, over random runs of the controller."""
+
+    distances: dict[str, Distance]
+
+
+@frozen
 class Failed:
     """No proof was found, or the bundle was rejected. `report` is the page of the nearest miss, if one was written."""
 

@@ -5,8 +5,9 @@ import threading
 from attrs import frozen
 
 from velc.bundle.folder import Files
+from velc.bundle.options import Options, unusable
+from velc.bundle.results import Distance, Invalid
 from velc.controller.certificate import Certificate
-from velc.controller.plan import Precision
 from velc.controller.wellformed import Malformed
 from velc.language import Model, read_sources
 
@@ -19,21 +20,42 @@ class Missed:
     nearest: Certificate | None = None
 
 
-Found = Certificate | Missed
+@frozen
+class Learned:
+    """`distances` is as for `Distilled`, or empty for a teacher that is not the user's."""
+
+    certificate: Certificate
+    distances: dict[str, Distance]
 
 
-def search(model: Model, precision: Precision, time_limit: float) -> Found:
+Found = Certificate | Learned | Missed | Invalid
+
+
+def search(model: Model, options: Options) -> Found:
     from velc.synthesis import NoProof, synthesise  # Only a search pays for loading the optimiser.
 
     try:
-        return synthesise(model, precision, time_limit)
+        return _learn(model, options) if options.teacher else synthesise(model, options.precision, options.time_limit)
     except NoProof as error:
         return Missed(str(error), error.nearest)
     except Malformed as error:
         return Missed(f"error: the controller that was found does not fit in a certificate\n  {error}")
 
 
-def search_sources(files: Files, entry: str, precision: Precision, time_limit: float) -> Found:
+def search_sources(files: Files, entry: str, options: Options) -> Found:
     """A search by a worker, which needs none of the user's files on its own disk."""
     with _ONE_AT_A_TIME:
-        return search(read_sources(files, entry), precision, time_limit)
+        return search(read_sources(files, entry), options)
+
+
+def _learn(model: Model, options: Options) -> Learned | Invalid:
+    from velc.synthesis.learning.network import Unusable
+    from velc.synthesis.learning.settings import Methods, Tally
+    from velc.synthesis.learning.taught import learn
+
+    methods = Methods(surrogate=options.guided)
+    try:
+        taught = learn(model, options.precision, options.time_limit, options.network, methods, options.seed, Tally())
+    except Unusable as error:
+        return unusable(options.teacher, error)
+    return Learned(taught.certificate, {name: Distance(*sizes) for name, sizes in taught.distances.items()})

@@ -54,8 +54,13 @@ def new(name: Path, plant: str, force: bool) -> object:
     help="The bundle's folder, or the parent of several.  [default: build/NAME]",
 )
 @precision_option
-@click.option("--time-limit", default=50.0, metavar="SECONDS", show_default=True, help="Each search's budget.")
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Each search's budget.  [default: 50, or 1800 with a teacher]"
+)
 @click.option("--fresh", is_flag=True, help="Search again even if the task has not changed.")
+@click.option("--teacher", metavar="sac|FILE.onnx", help="Learn from SAC or from your network, not the optimiser.")
+@click.option("--seed", default=0, metavar="N", help="Of SAC's training.")
+@click.option("--guided", is_flag=True, help="Guide SAC by a learned surrogate of the verifier.")
 @click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster, and check the results here.")
 @json_option
 def build(tasks: tuple[Path, ...], out: Path | None, scheduler: str | None, **options: Any) -> object:

@@ -47,6 +47,10 @@ def _build(outcome: Outcome) -> Iterator[str]:
     folder, name = outcome["bundle"], outcome["name"]
     yield _certified(outcome)
     yield f"  wrote {name}.c, {name}.h and {name}.onnx; {folder / 'report.html'} shows the proof"
+    for command, distance in outcome.get("distances", {}).items():
+        yield "  `{}` differs from the network's by {rms:.3g} (rms), and at most {greatest:.3g}, in random runs".format(
+            command, **distance
+        )
     yield f"  to see what is proved and assumed: velc check {_argument(folder)}"
     yield f"  to watch it run: velc sim {_argument(folder)} --animate {name}.svg"
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from velc.bundle.building import TIME_LIMIT
+from velc.bundle.options import TIME_LIMIT
 from velc.bundle.results import Failed, Invalid, unless_positive
 from velc.controller.plan import Precision
 from velc.language import Model, TaskError, read_task

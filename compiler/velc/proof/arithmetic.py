@@ -1,4 +1,7 @@
-"""The array operations and the rounding with which enclosures are computed. Only `RIGOROUS` gives verdicts."""
+"""The array operations and the rounding with which enclosures are computed. Only `RIGOROUS` gives verdicts.
+
+The code that encloses makes its arrays `like=` those that it is given, so that numpy can hand it to another library.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Protocol

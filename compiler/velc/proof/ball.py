@@ -9,7 +9,7 @@ a NaN means that nothing is known, and every signed bound passes through `above`
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from attrs import frozen
@@ -24,12 +24,12 @@ TINY = 2.0**-400  # Far above anything lost to underflow, and its square is stil
 
 def up(size: ArrayLike) -> Array:
     """An upper bound on a sum of products of non-negative doubles, from its value after up to 2^20 roundings."""
-    return np.asarray(np.multiply(size, 1 + 2.0**-30) + TINY)
+    return cast(Array, np.multiply(size, 1 + 2.0**-30) + TINY)
 
 
 def above(value: ArrayLike) -> Array:
     """An upper bound on the exact result of the one addition or subtraction that gave `value`. NaN for -inf."""
-    return np.asarray(np.add(value, EPSILON * np.abs(value) + TINY))
+    return cast(Array, np.add(value, EPSILON * np.abs(value) + TINY))
 
 
 def below(value: ArrayLike) -> Array:
@@ -46,7 +46,7 @@ class Ball:
 
     @classmethod
     def of(cls, middle: ArrayLike, radius: ArrayLike = 0.0) -> "Ball":
-        return cls(*np.broadcast_arrays(np.asarray(middle, float), np.asarray(radius, float)))
+        return cls(*np.broadcast_arrays(np.positive(middle, dtype=float), np.positive(radius, dtype=float)))
 
     @classmethod
     def between(cls, low: ArrayLike, high: ArrayLike) -> "Ball":

@@ -66,7 +66,7 @@ class _Affine:
         self.disturbances = {unknown.name: Ball.between(*unknown.range) for unknown in interface.disturbances}
         self.ranges = {node: (ranges[:, :, i, 0], ranges[:, :, i, 1]) for i, node in enumerate(system.operands)}
         self.shape, self.width = ranges.shape[:2], 1 + len(names) + len(system.errors)
-        self.arithmetic = arithmetic
+        self.arithmetic, self.kind = arithmetic, ranges
 
     def variable(self, node: Expr) -> Form:
         if node.name in self.disturbances:
@@ -92,7 +92,7 @@ class _Affine:
         return self._finish(node, self._mix([(Ball.of(line.slope), operand)]), line.offset, line.error)
 
     def _terms(self, entries: dict[int, Array]) -> Enclosure:
-        terms = np.zeros((*self.shape, self.width))
+        terms = np.zeros((*self.shape, self.width), like=self.kind)
         for column, entry in entries.items():
             terms[..., column] = entry
         return self.arithmetic.enclose(terms)

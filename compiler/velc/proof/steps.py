@@ -65,7 +65,7 @@ class _Builder:
 
         sensed = np.diag(system.sensor_error)[:, system.sensor_error > 0]
         self.identity = np.tile(np.eye(self.size, self.size + sensed.shape[1] + m), (steps, 1, 1))
-        absolute = self.identity.copy()
+        absolute = np.array(self.identity, like=lasso.gain)
         absolute[:, 1:, 0] = np.hstack([lasso.reference[:-1], np.tile(parameters.middle, (steps, 1))])
         values = arithmetic.enclose(absolute)
         command = self._command(sensed)
@@ -77,7 +77,7 @@ class _Builder:
         # The plant's (1, states, acting commands, parameters) are within `box` of this map.
         acting = past[:, :m] if system.model.delay else command
         self.plant = arithmetic.join([values[:, : 1 + n], acting, values[:, 1 + seen :]], 1)
-        self.box = np.zeros((steps, 1 + n + m + len(system.model.parameters)))
+        self.box = np.zeros((steps, 1 + n + m + len(system.model.parameters)), like=lasso.gain)
         self.states = slice(1, 1 + n)
 
     def _command(self, sensed: Array) -> Enclosure:
@@ -87,7 +87,7 @@ class _Builder:
         difference[:, self.size : -m] = sensed
         misread = floats.difference_error(lasso.reference[:-1], lasso.monitor[:-1], system.is_angle)
         error = times(np.abs(lasso.gain), misread) + floats.command_error(lasso.command, lasso.gain, lasso.monitor[:-1])
-        rest = np.zeros((len(lasso), m, difference.shape[1]))
+        rest = np.zeros((len(lasso), m, difference.shape[1]), like=lasso.gain)
         rest[:, :, 0], rest[:, :, -m:] = lasso.command, up(error)[:, :, None] * np.eye(m)
         return enclose(lasso.gain) @ enclose(difference) + enclose(rest)
 
@@ -168,7 +168,7 @@ class _Builder:
         linear, noise, missed = self._doubles(join([centre[..., None], values[..., 1:]], 2))
         missed[:, : len(system.states)] += self.box[:, self.states]
         # The rows of 1 and of the parameters stay those of the identity, which rounds nothing.
-        transition = self.identity[..., : self.size].copy()
+        transition = np.array(self.identity[..., : self.size], like=linear)
         transition[:, 1 : 1 + seen] = linear
         columns = np.concatenate([noise, up(missed)[..., None] * np.eye(seen)], 2)
         columns = np.pad(columns, ((0, 0), (1, self.size - 1 - seen), (0, 0)))

@@ -40,8 +40,8 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
     loop = [] if closing is None else list(range(closing.start, count))
     order = [*range(count), *(loop * closing.laps if closing else [])]
     maps, noise = list(np.concatenate([steps.transition, steps.rows], 1)), list(steps.noise)
-    centres, radii = np.empty((2, len(order), len(maps[0])))
-    extent = np.zeros((count + 1, size))
+    middles, sizes = [], []
+    extent = np.zeros((count + 1, size), like=steps.transition)
     extent[0] = np.abs(zonotope).sum(1)
     for i, t in enumerate(order):
         closes, crowded = i == len(order) - len(loop), zonotope.shape[1] > 2 * keep + 2 * size
@@ -53,8 +53,9 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
             extent[t] = np.maximum(extent[t], np.abs(zonotope).sum(1))
         image = maps[t] @ zonotope
         zonotope = np.concatenate([image[:size], noise[t]], 1)
-        centres[i], image[:, 0] = image[:, 0], 0
-        radii[i] = np.einsum("ij->i", np.abs(image, out=image))
+        middles.append(image[:, 0].copy())
+        sizes.append(np.einsum("ij->i", np.abs(image, out=image)[:, 1:]))
+    centres, radii = np.stack(middles), np.stack(sizes)
 
     def greatest(values: Array) -> Array:
         """For each step, over all laps."""

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 import numpy as np
 from attrs import evolve
 
-from velc.controller.certificate import MAX_SUBSTEPS
 from velc.graph import Graph, Stage
 from velc.language.expression import names_in
 from velc.language.predicate import AllOf
@@ -19,9 +18,8 @@ from velc.synthesis.design import Design
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.nominal.limits import has_choice
 from velc.synthesis.nominal.motion import find_motion, repaced
-from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference, Route
-from velc.synthesis.nominal.scales import scales_of, stiffness
+from velc.synthesis.nominal.scales import plant_for, scales_of
 from velc.synthesis.package import Piece
 from velc.synthesis.routes import Way, route_of
 from velc.synthesis.seeds.geometric import Style, geometric_seed, is_obstructed
@@ -41,10 +39,8 @@ class Attempts:
     def __init__(self, system: System, graph: Graph, way: Way, box: Box, clock: Clock, substeps: int = 1) -> None:
         self.system, self.graph, self.way = system, graph, way
         self.box, self.clock, self.substeps = box, clock, substeps
-        self.route, plant = route_of(graph, way), Plant(system)
-        self.stiffness = stiffness(plant, box) if system.model.continuous else 0.0
-        if self.stiffness > 1:
-            plant = Plant(system, int(min(2 ** np.ceil(np.log2(self.stiffness)), MAX_SUBSTEPS)))
+        self.route = route_of(graph, way)
+        plant, self.stiffness = plant_for(system, box)
         self.terrain = Terrain(plant, scales_of(plant, self.route, box))
         self.reserve = RESERVE
         self.sketched: Descent | None = None

@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 from velc.controller.plan import Array
 from velc.proof import Rejected
 from velc.proof.bounds import confirm_clauses, confirm_commands
+from velc.proof.start import Box
+from velc.synthesis.clock import Clock
 from velc.synthesis.design import PAD, Design
 from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN
+from velc.synthesis.nominal.plant import Plant
+from velc.synthesis.nominal.reference import Reference
 from velc.synthesis.package import Piece, as_stored, rounded
 
 log = logging.getLogger(__name__)
@@ -31,8 +35,10 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
     for done in range(rounds):
         # What retuning leaves, such as a mode that only decays, is for the tube to absorb.
         if descent.violation < (FEASIBLE if may_retune and done else FEASIBLE / 10):
-            envelope = _stored_envelope(design)
-            if envelope.is_confirmed and _meets_demands(design, envelope):
+            envelope = stored_envelope(
+                descent.plant, descent.scales.box, descent.reference, design.gains.table, design.widths, descent.clock
+            )
+            if is_proof(descent.plant, envelope):
                 return Piece(descent.plant, descent.reference.route, envelope)
             needed = envelope.room(descent.plant)
             lacks = _lack(descent, needed)
@@ -65,14 +71,14 @@ def _lack(descent: Descent, needed: Array) -> float:
     return float((lacking / room)[1:].max(initial=0))
 
 
-def _stored_envelope(design: Design) -> Envelope:
-    """Widen the hints until they hold the tube that they give, with slack, or until that looks hopeless."""
-    descent, widths = design.descent, design.widths
-    plant, reference = descent.plant, as_stored(descent.plant, descent.reference)
-    gain = rounded(design.gains.table, plant.system.interface.precision)
+def stored_envelope(
+    plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, clock: Clock
+) -> Envelope:
+    """Round the tables, and widen the hints until they hold the tube that they give, or that looks hopeless."""
+    reference, gain = as_stored(plant, reference), rounded(gain, plant.system.interface.precision)
     for done in range(MOST_SWEEPS):
-        descent.clock.check()
-        envelope = envelope_of(plant, descent.scales.box, reference, gain, widths, exact=True)
+        clock.check()
+        envelope = envelope_of(plant, box, reference, gain, widths, exact=True)
         if envelope.is_confirmed or (done > 3 and envelope.shortfall > 3):
             break
         needs = envelope.next_widths(lead=0.5)
@@ -81,10 +87,13 @@ def _stored_envelope(design: Design) -> Envelope:
     return envelope
 
 
-def _meets_demands(design: Design, envelope: Envelope) -> bool:
+def is_proof(plant: Plant, envelope: Envelope) -> bool:
+    """Whether the hints hold and the tube meets every demand, so that the checker should accept."""
+    if not envelope.is_confirmed:
+        return False
     try:
         for confirm in (confirm_commands, confirm_clauses):
-            confirm(design.descent.plant.system, envelope.lasso, envelope.tube)
+            confirm(plant.system, envelope.lasso, envelope.tube)
     except Rejected:
         return False
     return True

@@ -6,6 +6,7 @@ could still be the cheapest, and proved only while its sketch could still beat t
 
 import contextlib
 import logging
+import math
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from velc.language.model import Model
 from velc.proof import Rejected, interface_of, verify
 from velc.proof.start import initial_box
 from velc.proof.system import system_of
+from velc.synthesis import learning
 from velc.synthesis.attempts import RESERVE, Attempts
 from velc.synthesis.clock import Clock, OutOfTime
-from velc.synthesis.failure.message import explain
+from velc.synthesis.design import Design
+from velc.synthesis.failure.message import NoProof, explain
 from velc.synthesis.join import joins_of
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
@@ -31,9 +34,10 @@ log = logging.getLogger(__name__)
 MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
 MOST_RESHUFFLES = 3  # Ways sketched that only combine known edges anew.
 MOST_BLOCKED_WAYS = 12
+WORTH_RESCUING = 2.0  # The most excess.
 
 
-def synthesise(model: Model, precision: Precision = "single", time_limit: float = 50.0) -> Certificate:
+def synthesise(model: Model, precision: Precision = "single", time_limit: float = math.inf) -> Certificate:
     """A certificate that the checker accepts, or `NoProof` with the nearest miss."""
     search, timed_out = _Search(model, precision, Clock.allowing(time_limit)), True
     with np.errstate(all="ignore"):
@@ -41,7 +45,8 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
             search.run()
             timed_out = False
         if search.best is None:
-            raise explain(search.graph, [*search.tried.values()], search.rejection, time_limit if timed_out else None)
+            miss = explain(search.graph, [*search.tried.values()], search.rejection, time_limit if timed_out else None)
+            raise NoProof(f"{miss}\n  {search.advice}", miss.nearest) if search.advice else miss
     return search.best
 
 
@@ -55,6 +60,7 @@ class _Search:
         self.sketched: dict[Way, Cost] = {}
         self.best: Certificate | None = None
         self.rejection: str | None = None
+        self.advice: str | None = None
 
     def run(self) -> None:
         self._try_cheapest_ways()
@@ -72,6 +78,21 @@ class _Search:
             for turn in zip(*further, strict=True):
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
                     return
+        self._rescue([attempts.nearest for attempts in hopeful if attempts.nearest])
+
+    def _rescue(self, stalled: list[Design]) -> None:
+        """Hand the nearest miss to the differentiable verifier, if it is near."""
+        design = min(stalled, key=lambda each: each.excess, default=None)
+        if design is None or not design.excess < WORTH_RESCUING or design.drifts:
+            return
+        if not learning.has_extra():
+            self.advice = f"gradient descent may close a miss this near, and needs torch: {learning.INSTALL}"
+            return
+        log.info("descending on the tube's violation")
+        from velc.synthesis.learning.rescue import rescued
+
+        if piece := rescued(design, self.clock):
+            self._offer([piece])
 
     def _try_cheapest_ways(self) -> None:
         rivals = blocked = reshuffles = 0

@@ -39,7 +39,7 @@ def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time
     """The outcome of a search that tried those ways, and was cut short if `time_limit` is given."""
     if not tried and (hurried := [stage for stage in graph.stages if stage.has_no_time]):
         return NoProof(
-            f"error: no proof found for {_named(hurried[0].goal)}\n"
+            f"error: no proof found for {named(hurried[0].goal)}\n"
             "  its `within` comes to 0 steps, and each part of a task takes at least one"
         )
     misses: list[Miss] = []
@@ -54,9 +54,9 @@ def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time
                 cause = dearest_limit(descent)
             nearest = certificate_of([Piece(descent.plant, descent.reference.route, envelope)])
     first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
-    lines = [f"error: no proof found for {_named(first)}" if first else "error: no proof found"]
+    lines = [f"error: no proof found for {named(first)}" if first else "error: no proof found"]
     for miss in misses:
-        lines.append(f"  {miss.detail}" if miss.clause is first else f"  and for {_named(miss.clause)}: {miss.detail}")
+        lines.append(f"  {miss.detail}" if miss.clause is first else f"  and for {named(miss.clause)}: {miss.detail}")
     if cause:
         lines.insert(2, f"  {cause}")
     if rejection and not misses:
@@ -84,7 +84,7 @@ def _touches(attempts: Attempts) -> Iterator[str]:
                 yield f"  `init` lets `{name}` start exactly on its limit of {limit:g}; try leaving a little room"
 
 
-def _named(clause: Clause) -> str:
+def named(clause: Clause) -> str:
     text = clause.text if clause.text.startswith("the domain") else f"`{clause.text}`"
     return f"{text} ({clause.place})"
 

@@ -119,31 +119,42 @@ def narrowest(plant: Plant, steps: int, substeps: int) -> Widths:
 
 def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, exact: bool) -> Envelope:
     """One sweep. Unless `exact`, each step is taken to lead to the reference's next state, as it will in the end."""
-    system, first = plant.system, plant.first_quantity
+    system = plant.system
     following, nominal = plant.trace(reference.points, widths.substeps)
-    centres = _hulls(nominal[:, :, first : first + len(system.operands)], system.model.continuous)
-    rounding = 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
-    ranges = centres + SIGN * (widths.operands + rounding)
-    _keep_in_domains(plant, ranges, centres)
-    lasso = Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
+    lasso = lasso_about(plant, reference, nominal, gain, widths)
     steps = steps_of(system, lasso, APPROXIMATE)
     if not exact:
         gaps = wrapped(following - reference.states[1:], system.is_angle)
         steps.transition[:, 1 : 1 + plant.seen, 0] -= gaps * (reference.strictness > 0)
-    laps = 1 if reference.loop is None else _laps_to_forget(steps, reference.loop, system.is_constant, exact)
+    laps = 1 if reference.loop is None else laps_to_forget(steps, reference.loop, system.is_constant, exact)
     closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
     start = start_set(system, box, reference.states[0])
     tube = tube_of(system, steps, sweep(steps, start, closing, columns_for(plant)))
+    return Envelope(lasso, laps, steps, tube, nominal, widths, needs_of(plant, reference, nominal, tube))
+
+
+def lasso_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Lasso:
+    """The tables, with hints that reach `widths` beyond the reference's `nominal` signals."""
+    centres = _hulls(plant, nominal)
+    rounding = 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
+    ranges = centres + SIGN * (widths.operands + rounding)
+    _keep_in_domains(plant, ranges, centres)
+    return Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
+
+
+def needs_of(plant: Plant, reference: Reference, nominal: Array, tube: Tube) -> Widths:
+    """The least widths that hold `tube`."""
+    system = plant.system
     measured = tube.extent[:, 1 : 1 + plant.seen] + system.sensor_error
     misread = Floats.of(system.interface.precision).difference_error(reference.states, measured, system.is_angle)
     found = tube.quantities[:, :, : len(system.operands)]
-    needs = Widths(np.maximum(SIGN * (found - centres), 0), measured + misread)
-    return Envelope(lasso, laps, steps, tube, nominal, widths, needs)
+    return Widths(np.maximum(SIGN * (found - _hulls(plant, nominal)), 0), measured + misread)
 
 
-def _hulls(values: Array, continuous: bool) -> Array:
-    """The (least, greatest) nominal value in each part of a step, from the values at the ends of the sub-steps."""
-    later = np.concatenate([values[:, 1:], values[:, -1:]], 1) if continuous else values
+def _hulls(plant: Plant, nominal: Array) -> Array:
+    """Each operand's (least, greatest) nominal value in each part of a step, from those at the sub-steps' ends."""
+    values = nominal[:, :, plant.first_quantity : plant.first_quantity + len(plant.system.operands)]
+    later = np.concatenate([values[:, 1:], values[:, -1:]], 1) if plant.system.model.continuous else values
     return np.stack([np.minimum(values, later), np.maximum(values, later)], -1)
 
 
@@ -163,7 +174,7 @@ def lap_of(steps: Steps, loop: int) -> Array:
     return np.asarray(reduce(np.matmul, steps.transition[loop:][::-1]))
 
 
-def _laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exact: bool) -> int | None:
+def laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exact: bool) -> int | None:
     """The fewest laps after which the loop has all but forgotten where it began, if it does."""
     lap = lap_of(steps, loop)
     bound, moving = steps.bound[loop], ~is_constant

@@ -84,6 +84,10 @@ class Plant:
         """The next states, (batch, states), with `acting` commands."""
         return self._step(states, acting)[0][..., 0]
 
+    def disturbed(self, states: Array, acting: Array, unknowns: Array) -> Array:
+        """The same, where the disturbances and then the parameters keep the values of `unknowns` for the period."""
+        return self._disturbed(states, acting, np.column_stack([unknowns, np.zeros(len(states))]))[0][..., 0]
+
     def quantities(self, states: Array, acting: Array) -> Array:
         """Shape (batch, quantities)."""
         return self._quantities(states, acting)[0][..., 0]
@@ -109,19 +113,22 @@ class Plant:
         """The past commands after the step."""
         return self.point[self.states + self.inputs : self.seen + self.inputs, 0]
 
-    def _evaluate(self, nodes: Sequence[Expr], x: Symbol, acting: Symbol) -> Symbol:
+    def _evaluate(self, nodes: Sequence[Expr], x: Symbol, acting: Symbol, unknowns: Symbol = None) -> Symbol:
         interface = self.system.interface
-        variables = {each.name: sum(each.range) / 2 for each in (*interface.disturbances, *interface.parameters)}
+        variables = {
+            each.name: sum(each.range) / 2 if unknowns is None else unknowns[i]
+            for i, each in enumerate((*interface.disturbances, *interface.parameters))
+        }
         variables |= {state.name: x[i] for i, state in enumerate(self.system.states)}
         variables |= {command.name: acting[i] for i, command in enumerate(interface.inputs)}
         values = evaluate(self.system.nodes, _Extended(variables, casadi))
         return casadi.vertcat(casadi.SX(0, 1), *(values[node] for node in nodes))
 
-    def _advance(self, x: Symbol, acting: Symbol, stretch: Symbol, stages: int) -> Symbol:
+    def _advance(self, x: Symbol, acting: Symbol, stretch: Symbol, stages: int, unknowns: Symbol = None) -> Symbol:
         model = self.system.model
 
         def update(x: Symbol) -> Symbol:
-            return self._evaluate([state.update for state in self.system.states], x, acting)
+            return self._evaluate([state.update for state in self.system.states], x, acting, unknowns)
 
         if model.period is None or not model.continuous:
             return x + stretch * (update(x) - x)
@@ -156,6 +163,14 @@ class Plant:
     @cached_property
     def _step(self) -> Batched:
         return Batched([self._x, self._command], [self._advance(self._x, self._command, 1.0, self.stages)])
+
+    @cached_property
+    def _disturbed(self) -> Batched:
+        interface = self.system.interface
+        # One more than there are, since CasADi takes no empty buffer.
+        unknowns = casadi.SX.sym("unknowns", len(interface.disturbances) + len(interface.parameters) + 1)
+        after = self._advance(self._x, self._command, 1.0, self.stages, unknowns)
+        return Batched([self._x, self._command, unknowns], [after])
 
     @cached_property
     def _gauged(self) -> Symbol:

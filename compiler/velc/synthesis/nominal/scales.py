@@ -5,6 +5,7 @@ import math
 import numpy as np
 from attrs import frozen
 
+from velc.controller.certificate import MAX_SUBSTEPS
 from velc.controller.plan import Array
 from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
 from velc.proof.start import Box
@@ -73,7 +74,14 @@ def units_of(plant: Plant, points: Array, linear: Linearisation, scale: Array) -
     return np.asarray(np.maximum(along, np.where(floor > 0, floor, 1e-2 * along.max((0, 1)) + ~along.any((0, 1)))))
 
 
-def stiffness(plant: Plant, box: Box) -> float:
+def plant_for(system: System, box: Box) -> tuple[Plant, float]:
+    """The plant with as many Runge-Kutta steps as its stiffness needs, and that stiffness."""
+    plant = Plant(system)
+    rate = _stiffness(plant, box) if system.model.continuous else 0.0
+    return Plant(system, int(min(2 ** np.ceil(np.log2(rate)), MAX_SUBSTEPS))) if rate > 1 else plant, rate
+
+
+def _stiffness(plant: Plant, box: Box) -> float:
     """The fastest rate of a `der` plant in the middle of `box`, per period."""
     middle = np.tile(plant.limits.mean(1), plant.system.interface.history + 1)
     slow = np.concatenate([np.array(box[: plant.states], float).mean(1), middle, [1e-6]])[None]
