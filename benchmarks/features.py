@@ -1,27 +1,20 @@
-"""Prints what each feature costs through each interface: `python benchmarks/features.py [TASK.vel]...`
+"""What each feature costs through each interface. Needs cc and onnxruntime.
 
-Commands are whole fresh processes. Python calls are timed after a first one, so without imports. A step is the mean
-along the reference. Needs cc and onnxruntime.
+Python calls are timed after a first one, so without imports. A step is the mean along the reference.
 """
 
-import os
-import sys
 import tempfile
 import timeit
 from collections.abc import Callable
 from pathlib import Path
 
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the command does
-
 import numpy as np
 import onnxruntime
-from tasks import timed
+from timing import Table, velc_command
 
 import velc
 import velrt
-from embedded import EXAMPLES, references_of, run, write_main
-
-TASKS = ["paper/rooms9", "paper/quad_triangle", "hard/platoon"]
+from embedded import references_of, run, write_main
 
 
 def command_costs(task: Path, scratch: Path) -> dict[str, str]:
@@ -34,12 +27,20 @@ def command_costs(task: Path, scratch: Path) -> dict[str, str]:
         "sim --noise worst": ["sim", bundle, "--noise", "worst"],
         "replay": ["replay", task, log],
     }
-    costs = {}
-    for title, arguments in commands.items():
-        taken = timed(3, "-m", "velc", *arguments, "--json")
-        assert '"certified"' in taken.output or '"ok"' in taken.output, taken.output
-        costs[f"`velc {title}` (s)"] = f"{taken.seconds:.2f}"
-    return costs
+    return {
+        f"`velc {title}` (s)": f"{velc_command(3, *arguments).seconds:.2f}" for title, arguments in commands.items()
+    }
+
+
+def environment_step(task: Path) -> float:
+    environment = velc.environment(task)
+    action = (environment.action_space.low + environment.action_space.high) / 2
+
+    def episode() -> bool:
+        environment.reset(seed=0)
+        return all(environment.step(action) for _ in range(20))
+
+    return warm_seconds(episode) / 20
 
 
 def warm_seconds(call: Callable[[], object]) -> float:
@@ -83,16 +84,11 @@ def costs_of(task: Path) -> dict[str, str]:
         costs = command_costs(task, scratch)
         costs["`velc.build` (s)"] = f"{warm_seconds(lambda: velc.build(task, bundle, fresh=True)):.2f}"
         costs["`velc.check` (s)"] = f"{warm_seconds(lambda: velc.check(bundle)):.2f}"
+        costs["A step of `velc.environment` (µs)"] = f"{1e6 * environment_step(task):.0f}"
         return costs | step_costs(bundle, scratch)
 
 
-def main() -> None:
-    tasks = [Path(argument) for argument in sys.argv[1:]] or [EXAMPLES / f"{name}.vel" for name in TASKS]
+def features(tasks: list[Path]) -> Table:
     columns = [costs_of(task) for task in tasks]
-    print(f"| | {' | '.join(task.stem for task in tasks)} |\n{'|---' * (len(tasks) + 1)}|")
-    for title in columns[0]:
-        print(f"| {title} | {' | '.join(column[title] for column in columns)} |")
-
-
-if __name__ == "__main__":
-    main()
+    yield ["", *(task.stem for task in tasks)]
+    yield from ([title, *(column[title] for column in columns)] for title in columns[0])

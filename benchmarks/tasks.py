@@ -1,47 +1,11 @@
-"""Prints a table of cold builds and checks: `python benchmarks/tasks.py [FOLDER | TASK.vel]...`
+"""Cold builds and checks of task files."""
 
-By default it runs examples/paper. Each figure is for a whole fresh process, the median of `--runs`. The yardstick is
-a fresh `python -c "import numpy"`, timed in the same run, so that tables from two machines can be compared.
-Needs a POSIX system, which reports a child's peak memory.
-"""
-
-import compileall
 import json
-import os
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import click
-
-import velc
-
-PAPER = Path(__file__).resolve().parent.parent / "examples" / "paper"
-COLUMNS = ["Task", "Prefix", "Cycle", "Build (s)", "Build / yardstick", "Memory (MB)", "Check (s)", "Rebuild (s)"]
-RSS_PER_MB = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-
-
-class Timed(NamedTuple):
-    seconds: float
-    megabytes: float
-    output: str
-
-
-def timed(runs: int, *arguments: str | Path) -> Timed:
-    samples = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        command = [sys.executable, *arguments]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-            assert process.stdout is not None
-            output = process.stdout.read()
-            usage = os.wait4(process.pid, 0)[2]
-        samples.append(Timed(time.perf_counter() - start, usage.ru_maxrss / RSS_PER_MB, output))
-    return Timed(statistics.median(s.seconds for s in samples), max(s.megabytes for s in samples), samples[0].output)
+from timing import Table, timed
 
 
 def row_for(task: Path, runs: int, yardstick: float) -> list[Any]:
@@ -58,21 +22,8 @@ def row_for(task: Path, runs: int, yardstick: float) -> list[Any]:
         return [task.stem, result["prefix_steps"], result["cycle_steps"], *cost, checked, f"{rebuild.seconds:.2f}"]
 
 
-def print_table(tasks: list[Path], runs: int) -> None:
-    compileall.compile_dir(Path(velc.__file__).parent, quiet=1)  # as an installation does
+def builds(tasks: list[Path], runs: int) -> Table:
+    """The yardstick is a fresh `python -c "import numpy"`, so that tables from two machines can be compared."""
     yardstick = timed(5, "-c", "import numpy").seconds
-    click.echo(f"Yardstick: {yardstick:.3f} s\n\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
-    for task in tasks:
-        click.echo(f"| {' | '.join(map(str, row_for(task, runs, yardstick)))} |")
-
-
-@click.command(help=__doc__)
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--runs", default=3, show_default=True, type=click.IntRange(1))
-def main(paths: tuple[Path, ...], runs: int) -> None:
-    folders = (sorted(path.glob("*.vel")) if path.is_dir() else [path] for path in paths or (PAPER,))
-    print_table([task for folder in folders for task in folder], runs)
-
-
-if __name__ == "__main__":
-    main()
+    yield ["Task", "Prefix", "Cycle", "Build (s)", "Build / yardstick", "Memory (MB)", "Check (s)", "Rebuild (s)"]
+    yield from (row_for(task, runs, yardstick) for task in tasks)

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from velc.bundle.checking import accept, verdict
 from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, read_files
 from velc.bundle.options import Options, options_of
 from velc.bundle.output import Occupied, claim, replace_folder
 from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
-from velc.bundle.searching import Found, Learned, Missed, search
+from velc.bundle.searching import Found, Learned, Missed, search, usable_cores
 from velc.controller.certificate import Certificate
 from velc.controller.document import Document, read_document, write_document
 from velc.controller.plan import Precision
@@ -34,12 +34,13 @@ Value = TypeVar("Value")
 
 @frozen
 class Job:
-    """A valid task, and the folder for its bundle."""
+    """A valid task, the folder for its bundle, and the unchecked files there from which its search may start."""
 
     task: Path
     name: str
     folder: Path
     program: Program
+    last: Files | None = None
 
     def claim(self) -> Path:
         paths = {CERTIFICATE, *code_names(self.name), *(SOURCE + path for path in self.program.files)}
@@ -59,7 +60,8 @@ def build(
 ) -> Result:
     """Builds the task into the folder `out`, by default build/NAME. No bundle is written unless it is certified.
 
-    `time_limit` is the search's budget, in seconds. Unless `fresh`, a bundle of the very same files is only checked.
+    `time_limit` is the search's budget, in seconds. Unless `fresh`, a bundle of the very same files is only checked,
+    and after a small edit the search starts from it.
     `teacher` is "sac" or an ONNX file, to learn from in place of the optimiser. `seed` and `guided` are for "sac".
     """
     options = options_of(precision, time_limit, fresh, teacher, seed, guided)
@@ -67,7 +69,9 @@ def build(
         return options
     folder = DEFAULT_PARENT / bundle_name(Path(task).stem) if out is None else Path(out)
     job = begin(Path(task), folder, options)
-    return finish(job, search(job.program.model, options)) if isinstance(job, Job) else job
+    if not isinstance(job, Job):
+        return job
+    return finish(job, search(job.program.model, options, job.last, usable_cores()))
 
 
 def begin(task: Path, folder: Path, options: Options) -> Job | Result:
@@ -79,9 +83,15 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
         job.claim()
         if (refusal := options.refusal_of(job.program.model)) is not None:
             return refusal
-        if not options.fresh and (earlier := _earlier(job, options.precision)) and (result := _write(job, earlier)):
-            log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
-            return result
+        if options.fresh or (last := _last_bundle(job.folder, options.precision)) is None:
+            return job
+        files, certificate = last
+        if any(files.get(SOURCE + path) != content for path, content in job.program.files.items()):
+            return evolve(job, last=files)
+        with contextlib.suppress(Malformed):
+            if files == pack(job.name, job.program, certificate) and (result := _write(job, files)):
+                log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
+                return result
         return job
 
     return _or_error(folder, passes)
@@ -111,14 +121,13 @@ def pack(name: str, program: Program, certificate: Certificate) -> Files:
     }
 
 
-def _earlier(job: Job, precision: Precision) -> Files | None:
-    """The unchecked files in the folder, if each is as this job would write it."""
+def _last_bundle(folder: Path, precision: Precision) -> tuple[Files, Certificate] | None:
+    """The unchecked files in the folder, with their certificate, if it is of that precision."""
     with contextlib.suppress(OSError, Unfit, Malformed, KeyError):
-        files = read_files(job.folder)
+        files = read_files(folder)
         certificate = read_document(files[CERTIFICATE]).certificate
-        same_precision = certificate.controller.interface.precision == precision
-        if same_precision and files == pack(job.name, job.program, certificate):
-            return files
+        if certificate.controller.interface.precision == precision:
+            return files, certificate
     return None
 
 

@@ -53,7 +53,7 @@ def emit(bundle: str | os.PathLike[str]) -> Result:
 
     def rewrite() -> Certified:
         files = read_files(folder)
-        accepted = _prove(files)
+        accepted = prove(files)
         code = code_files(accepted.document.name, accepted.document.certificate.controller)
         _compare_code({**files, **code}, code)
         for path, content in code.items():
@@ -66,7 +66,7 @@ def emit(bundle: str | os.PathLike[str]) -> Result:
 def accept(files: Files, against: Program | None = None, tubes: list[Tube] | None = None) -> Accepted:
     """The whole check. It returns only if every pass does. `tubes` is as for `verify`."""
     check_sizes({path: len(content) for path, content in files.items()})
-    accepted = _prove(files, tubes)
+    accepted = prove(files, tubes)
     document = accepted.document
     _compare_code(files, code_files(document.name, document.certificate.controller))
     if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
@@ -107,7 +107,8 @@ def _sources(files: Files, document: Document) -> Files:
     return {path: files[SOURCE + path] for path in document.sources}
 
 
-def _prove(files: Files, tubes: list[Tube] | None = None) -> Accepted:
+def prove(files: Files, tubes: list[Tube] | None = None) -> Accepted:
+    """The check of the certificate alone, without the code."""
     document = _document(files)
     model = read_sources(_sources(files, document), document.entry)
     return Accepted(document, model, verify(model, document.certificate, tubes))

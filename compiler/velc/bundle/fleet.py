@@ -63,7 +63,7 @@ def _unless_apart(folders: Mapping[Path, Path]) -> Invalid | None:
 
 
 def _run(jobs: Sequence[Job], submit: Submit, options: Options) -> dict[Path, Result]:
-    running = {submit(dict(job.program.files), job.program.entry, options): job for job in jobs}
+    running = {submit(dict(job.program.files), job.program.entry, options, job.last): job for job in jobs}
     results: dict[Path, Result] = {}
     for future in as_completed(running):
         job = running.pop(future)

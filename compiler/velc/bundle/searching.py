@@ -1,9 +1,11 @@
 """The part of a build that another process or machine can do. Nothing that it returns is trusted."""
 
+import os
 import threading
 
 from attrs import frozen
 
+from velc.bundle.checking import Accepted, prove, verdict
 from velc.bundle.folder import Files
 from velc.bundle.options import Options, unusable
 from velc.bundle.results import Distance, Invalid
@@ -31,21 +33,31 @@ class Learned:
 Found = Certificate | Learned | Missed | Invalid
 
 
-def search(model: Model, options: Options) -> Found:
+def search(model: Model, options: Options, last: Files | None, cores: int = 1) -> Found:
+    """`last` is the bundle that the build will replace, unchecked."""
     from velc.synthesis import NoProof, synthesise  # Only a search pays for loading the optimiser.
+    from velc.synthesis.earlier import Earlier
 
     try:
-        return _learn(model, options) if options.teacher else synthesise(model, options.precision, options.time_limit)
+        if options.teacher:
+            return _learn(model, options)
+        earlier = verdict("", lambda: prove(last)) if last else None
+        start = Earlier(earlier.model, earlier.document.certificate) if isinstance(earlier, Accepted) else None
+        return synthesise(model, options.precision, options.time_limit, start, cores)
     except NoProof as error:
         return Missed(str(error), error.nearest)
     except Malformed as error:
         return Missed(f"error: the controller that was found does not fit in a certificate\n  {error}")
 
 
-def search_sources(files: Files, entry: str, options: Options) -> Found:
+def search_sources(files: Files, entry: str, options: Options, last: Files | None) -> Found:
     """A search by a worker, which needs none of the user's files on its own disk."""
     with _ONE_AT_A_TIME:
-        return search(read_sources(files, entry), options)
+        return search(read_sources(files, entry), options, last)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _learn(model: Model, options: Options) -> Learned | Invalid:

@@ -2,12 +2,11 @@
 
 import logging
 import multiprocessing
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from velc.bundle.searching import Found, search_sources
+from velc.bundle.searching import Found, search_sources, usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +24,7 @@ def local_workers(jobs: int) -> Iterator[Submit]:
     """One process for each core. One that dies fails only its own search, and all are stopped on leaving."""
     from pebble import ProcessPool
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else multiprocessing.cpu_count()
-    pool = ProcessPool(min(jobs, cores), context=multiprocessing.get_context("spawn"))
+    pool = ProcessPool(min(jobs, usable_cores()), context=multiprocessing.get_context("spawn"))
     try:
         yield lambda *arguments: pool.schedule(search_sources, arguments)
     finally:

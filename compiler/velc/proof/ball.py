@@ -9,6 +9,7 @@ a NaN means that nothing is known, and every signed bound passes through `above`
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -54,6 +55,7 @@ class Ball:
         return cls.of(middle, up(np.maximum(np.subtract(high, middle), np.subtract(middle, low))))
 
     @classmethod
+    @lru_cache(4096)
     def around(cls, low: Fraction, high: Fraction) -> "Ball":
         middle = float((low + high) / 2)
         return cls.of(middle, up(float_above(max(high - Fraction(middle), Fraction(middle) - low))))

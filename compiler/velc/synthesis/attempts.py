@@ -3,11 +3,12 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 from attrs import evolve
 
+from velc.controller.plan import Array
 from velc.graph import Graph, Stage
 from velc.language.expression import names_in
 from velc.language.predicate import AllOf
@@ -22,11 +23,11 @@ from velc.synthesis.nominal.reference import Reference, Route
 from velc.synthesis.nominal.scales import plant_for, scales_of
 from velc.synthesis.package import Piece
 from velc.synthesis.routes import Way, route_of
-from velc.synthesis.seeds.geometric import Style, geometric_seed, is_obstructed
+from velc.synthesis.seeds.geometric import Style, geometric_seed, is_obstructed, is_walled_in
 from velc.synthesis.seeds.orbit import orbiting
 from velc.synthesis.seeds.swing import dynamic_seed
 from velc.synthesis.seeds.terrain import Terrain
-from velc.synthesis.shorten import pieces_of
+from velc.synthesis.shorten import pieces_of, revised_pieces
 
 log = logging.getLogger(__name__)
 
@@ -74,21 +75,23 @@ class Attempts:
         """
         self.reserve = reserve
         states, nonlinear = len(self.system.states), _bends_with_state(self.system)
-        geometric = geometric_seed(self.terrain, self.route, Style())
+        geometric = cache(partial(geometric_seed, self.terrain, self.route, Style()))
         searched = partial(self._dynamic, self.route)
-        seeds: list[Callable[[], Reference | None]] = [lambda: geometric]
+        seeds: list[Callable[[], Reference | None]] = [geometric]
         if self._has_obstacles() and not self.system.model.continuous:
-            seeds.append(lambda: _rerouted(geometric, hops=True))
+            seeds.append(lambda: _rerouted(geometric(), hops=True))
         if self.route.loop:
-            seeds.append(lambda: _rerouted(geometric, leaps=True))
+            seeds.append(lambda: _rerouted(geometric(), leaps=True))
         if self.route.rests:
-            seeds.append(partial(orbiting, self.terrain, geometric))
+            seeds.append(lambda: orbiting(self.terrain, geometric()))
         if nonlinear:
             # Where a search over the plant's own motions is cheap, it finds swings and reversals that a descent cannot.
-            is_cheap = states <= 2 or (states == 3 and is_obstructed(self.terrain, geometric))
+            is_cheap = states <= 2 or (
+                states == 3 and (is_walled_in(self.terrain, self.route) or is_obstructed(self.terrain, geometric()))
+            )
             seeds.insert(0 if is_cheap else len(seeds), searched)
         motion = next(filter(None, (self._motion(seed(), BRISK, hasty) for seed in seeds)), None)
-        self.sketched = motion and self._better_entry(motion, geometric)
+        self.sketched = motion and (self._better_entry(motion, geometric()) if motion.reference.route.loop else motion)
         return self.sketched.reference if self.sketched else None
 
     def _has_obstacles(self) -> bool:
@@ -99,8 +102,7 @@ class Attempts:
         """The motion, or one that joins its cycle in a way that does much better."""
         reference, (cycle, prefix) = motion.reference, motion.reference.cost()
         route = reference.route
-        if not route.loop:
-            return motion
+        assert route.loop
         # A very short way in lets the start hold the cycle back.
         if not route.rests and reference.duration[route.loop - 1] < 0.5 * reference.duration[-1]:
             later = evolve(route_of(self.graph, self.way, 2), hops=route.hops)
@@ -116,6 +118,15 @@ class Attempts:
         """What comes of the sketch."""
         if self.sketched and not self.starts_badly:
             yield from self._pieces(self.sketched, easings=6 if patient else 3)
+
+    def resumed_pieces(self, reference: Reference, gain: Array) -> Iterator[Piece]:
+        """What comes of an earlier controller."""
+        descent = Descent(self.terrain.plant, self.terrain.scales, reference, BRISK, RESERVE, self.clock)
+        descent.violation = 0.0
+        with contextlib.suppress(np.linalg.LinAlgError):
+            design = Design(descent, self.substeps)
+            design.gains = evolve(design.gains, table=gain, may_reweigh=False)
+            yield from revised_pieces(design)
 
     def further_pieces(self) -> Iterator[Iterator[Piece]]:
         """What comes of other seeds and tempers, one attempt at a time."""

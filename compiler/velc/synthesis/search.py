@@ -7,6 +7,7 @@ could still be the cheapest, and proved only while its sketch could still beat t
 import contextlib
 import logging
 import math
+import time
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from velc.synthesis import learning
 from velc.synthesis.attempts import RESERVE, Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.design import Design
+from velc.synthesis.earlier import Earlier, resumed
 from velc.synthesis.failure.message import NoProof, explain
 from velc.synthesis.join import joins_of
 from velc.synthesis.package import Piece, certificate_of
@@ -37,10 +39,18 @@ MOST_BLOCKED_WAYS = 12
 WORTH_RESCUING = 2.0  # The most excess.
 
 
-def synthesise(model: Model, precision: Precision = "single", time_limit: float = math.inf) -> Certificate:
-    """A certificate that the checker accepts, or `NoProof` with the nearest miss."""
-    search, timed_out = _Search(model, precision, Clock.allowing(time_limit)), True
+def synthesise(
+    model: Model,
+    precision: Precision = "single",
+    time_limit: float = math.inf,
+    earlier: Earlier | None = None,
+    cores: int = 1,
+) -> Certificate:
+    """A certificate that the checker accepts, or `NoProof` with the nearest miss. It does not depend on `cores`."""
+    search, timed_out = _Search(model, precision, Clock.allowing(time_limit), cores), True
     with np.errstate(all="ignore"):
+        if earlier:
+            search.resume(earlier)
         with contextlib.suppress(OutOfTime):
             search.run()
             timed_out = False
@@ -51,8 +61,8 @@ def synthesise(model: Model, precision: Precision = "single", time_limit: float 
 
 
 class _Search:
-    def __init__(self, model: Model, precision: Precision, clock: Clock) -> None:
-        self.model, self.clock = model, clock
+    def __init__(self, model: Model, precision: Precision, clock: Clock, cores: int = 1) -> None:
+        self.model, self.clock, self.cores = model, clock, cores
         self.interface, self.graph = interface_of(model, precision), graph_of(model.task)
         self.known: dict[Edge, float] = {}
         self.barren: set[int] = set()  # Stages whose goal seems to hold nowhere.
@@ -62,11 +72,28 @@ class _Search:
         self.rejection: str | None = None
         self.advice: str | None = None
 
+    def resume(self, earlier: Earlier) -> None:
+        """After a small edit, revise the earlier controller. The search's own time begins only when that has failed."""
+        began = time.monotonic()
+        if start := resumed(earlier, self.model, self.graph):
+            log.info("starting from the last controller; --fresh starts afresh")
+            clock = self.clock.share(0.5)
+            attempts = Attempts(start.system, self.graph, start.way, initial_box(start.system), clock, start.substeps)
+            with contextlib.suppress(OutOfTime):
+                any(self._offer([piece]) for piece in attempts.resumed_pieces(start.reference, start.gain))
+        if self.best and earlier.certificate.controller.steps()[::-1] <= self.best.controller.steps()[::-1]:
+            with contextlib.suppress(Rejected):  # An edit to a comment should not change the code.
+                verify(self.model, earlier.certificate)
+                self.best = earlier.certificate
+        self.clock, self.rejection = Clock(self.clock.deadline + time.monotonic() - began), None
+
     def run(self) -> None:
+        if self.best:
+            return
         self._try_cheapest_ways()
         hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
         for attempts in hopeful:
-            if self.best is None and (pieces := split_pieces(attempts)) and self._offer(pieces):
+            if self.best is None and (pieces := split_pieces(attempts, self.cores)) and self._offer(pieces):
                 # Sharing tables is worth a longer prefix.
                 joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
                 self.best = next(filter(None, joined), self.best)

@@ -14,6 +14,8 @@ from velc.synthesis.package import Piece
 
 TRIMMING = 3000  # Over the square of the steps, how many single steps are tried without.
 MOST_TRIMS = 16
+REVISIONS = 4
+LONG = 100
 
 
 def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
@@ -31,26 +33,35 @@ def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
         yield _trimmed(closed, piece)
 
 
-def _closings(best: Design, safest: Design) -> Iterator[tuple[Design, Piece]]:
-    """Each design that closes, with its piece, from the fewest whole steps up."""
+def revised_pieces(design: Design) -> Iterator[Piece]:
+    """The same for a design that was a proof before a small edit. Its gains have had their time."""
+    if design.fit(REVISIONS):
+        yield from (_trimmed(*closed) for closed in _closings(design, None))
+
+
+def _closings(best: Design, safest: Design | None) -> Iterator[tuple[Design, Piece]]:
+    """Each design that closes, with its piece, from the fewest whole steps up. The last resort is `safest`, slowed."""
     reference, whole = best.descent.reference, best.descent.whole_steps()
     most = np.minimum(reference.route.most_travel, np.ceil(best.descent.longest)).astype(np.intp)
+    trial = best  # Each attempt begins with the room that the last one found its tube to need.
     if reference.route.rests:  # A few steps more before an equilibrium save many rounds.
         whole = np.minimum(np.maximum(whole, (1.04 * reference.duration).astype(np.intp)), most)
     else:
         for travel in _roundings(best.descent):
-            if piece := close(trial := best.copy(), travel, 3, may_retune=False):
+            if piece := close(trial := trial.copy(), travel, 3, may_retune=False):
                 yield trial, piece
         for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
-            if piece := close(trial := best.copy(), whole, 4, may_retune=False):
+            if piece := close(trial := trial.copy(), whole, 4, may_retune=False):
                 yield trial, piece
             if trial.descent.violation < FEASIBLE / 10 or (whole >= most).all():
                 break
             need = trial.descent.strain() / (np.maximum(whole - reference.duration, 0) + 0.1)
             whole = whole + (np.arange(len(whole)) == np.argmax(np.where(whole < most, need, -1)))
-    longer = np.minimum(np.ceil(1.1 * safest.descent.reference.duration + 0.5).astype(np.intp), most)
-    for source, travel, rounds in ((best, whole, 5), (safest, longer, 10)):
-        if piece := close(trial := source.copy(), travel, rounds, may_retune=True):
+    if piece := close(trial := trial.copy(), whole, 5, may_retune=True):
+        yield trial, piece
+    if safest:
+        longer = np.minimum(np.ceil(1.1 * safest.descent.reference.duration + 0.5).astype(np.intp), most)
+        if piece := close(trial := safest.copy(), longer, 10, may_retune=True):
             yield trial, piece
 
 
@@ -71,8 +82,12 @@ def _trimmed(design: Design, piece: Piece) -> Piece:
 
 
 def _emboldened(design: Design) -> Design:
-    """Give up feedback where the room that it takes is dear. Bold gains are fragile, so not for a prefix alone."""
-    for _ in range(0 if design.descent.reference.route.rests else 2):
+    """Give up feedback where the room that it takes is dear.
+
+    Bold gains are fragile, so not for a prefix alone, nor for a long tube that its own errors feed.
+    """
+    is_fragile = design.error_share > 1.5 and len(design.descent.reference) > LONG
+    for _ in range(0 if design.descent.reference.route.rests or is_fragile else 2):
         reference = design.descent.reference
         if design.prices.worth.sum() * reference.merit < max(0.02 * reference.merit, 0.1):
             break

@@ -4,15 +4,21 @@ import logging
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import evolve
+from attrs import frozen
 
 from velc.controller.plan import Array, Guard
+from velc.graph import Graph
+from velc.language.expression import Expr
 from velc.proof.floats import Floats
 from velc.proof.start import piece_of
-from velc.proof.system import System
+from velc.proof.system import System, system_of
 from velc.synthesis.attempts import Attempts
-from velc.synthesis.nominal.reference import wrapped
+from velc.synthesis.clock import Clock
+from velc.synthesis.feedback.envelope import Envelope
+from velc.synthesis.nominal.reference import Route, wrapped
 from velc.synthesis.package import Piece, rounded
+from velc.synthesis.routes import Way
+from velc.synthesis.sharing import Sharing
 
 log = logging.getLogger(__name__)
 
@@ -22,29 +28,64 @@ MOST_HALVINGS = 12
 WORTH_HALVING = 0.05  # The least share of a tube that is due to the state to be halved.
 
 
-def split_pieces(whole: Attempts) -> list[Piece] | None:
+@frozen
+class _Part:
+    """A box of `init`, as each state's least and greatest value, to be proved with at least `substeps`."""
+
+    ends: tuple[tuple[float, float], ...]
+    substeps: int
+
+
+@frozen(eq=False)
+class _Splitting:
+    """All that another process needs to attempt a part. `nodes` are pickled first, so that no pickle nests deeply."""
+
+    nodes: tuple[Expr, ...]
+    system: System
+    graph: Graph
+    way: Way
+    clock: Clock
+
+    def attempt(self, part: _Part) -> tuple[tuple[Expr, ...], Route, Envelope] | list[Array]:
+        """The part's controller, or else its halves."""
+        ends = np.array(part.ends)
+        with np.errstate(all="ignore"):
+            box = piece_of(self.system, _guard_for(self.system, ends))
+            attempts = Attempts(self.system, self.graph, self.way, box, self.clock, part.substeps)
+            # A wide start needs much feedback, and a motion that leaves none is no use however the start is cut.
+            attempts.sketch(WIDE_RESERVE) or attempts.sketch()
+            if (piece := next(attempts.first_pieces(patient=False), None)) is None:
+                return list(_halves(attempts, ends))
+        return self.nodes, piece.route, piece.envelope
+
+
+def split_pieces(whole: Attempts, cores: int = 1) -> list[Piece] | None:
     """Guarded pieces that cover the box of `whole`, whose own attempts have failed."""
     system = whole.system
     pending = [(ends, 1) for ends in _halves(whole, np.array(whole.box, float))]
     done: list[tuple[Array, Piece]] = []
     substeps = 1
-    while pending:
-        ends, depth = pending.pop()
-        guard = _guard_for(system, ends)
-        attempts = Attempts(system, whole.graph, whole.way, piece_of(system, guard), whole.clock, substeps)
-        log.info("splitting the start: %d pieces done, %d to go", len(done), len(pending) + 1)
-        # A wide start needs much feedback, and a motion that leaves none is no use however the start is cut.
-        attempts.sketch(WIDE_RESERVE) or attempts.sketch()
-        if piece := next(attempts.first_pieces(patient=False), None):
+    with Sharing(_Splitting(_nodes_of(whole), system, whole.graph, whole.way, whole.clock).attempt, cores) as sharing:
+        while pending:
+            log.info("splitting the start: %d pieces done, %d to go", len(done), len(pending))
+            part, *others = (_Part(tuple(map(tuple, ends)), substeps) for ends, _ in reversed(pending))
+            (ends, depth), answer = pending.pop(), sharing.answer(part, others)
+            if isinstance(answer, list):
+                if not answer or depth == MOST_HALVINGS or len(pending) + len(done) >= MOST_PIECES:
+                    return None
+                pending += [(half, depth + 1) for half in answer]
+                continue
+            piece = Piece(whole.terrain.plant, answer[1], answer[2], _guard_for(system, ends))
             if piece.envelope.lasso.substeps > substeps:  # All pieces must cut a period alike.
                 substeps, pending, done = piece.envelope.lasso.substeps, [(e, depth) for e, _ in done] + pending, []
-            done.append((ends, evolve(piece, guard=guard)))
-            continue
-        halves = list(_halves(attempts, ends))
-        if not halves or depth == MOST_HALVINGS or len(pending) + len(done) >= MOST_PIECES:
-            return None
-        pending += [(half, depth + 1) for half in halves]
+            done.append((ends, piece))
     return [piece for _, piece in done] or None
+
+
+def _nodes_of(whole: Attempts) -> tuple[Expr, ...]:
+    """Every node of the model, operands first."""
+    system = whole.system
+    return system_of(system.model, system.interface, whole.graph.stages, endless=False).nodes
 
 
 def _halves(failed: Attempts, ends: Array) -> Iterator[Array]:

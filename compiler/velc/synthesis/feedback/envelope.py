@@ -3,7 +3,7 @@
 from functools import reduce
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from velc.controller.certificate import MAX_COLUMNS
@@ -13,7 +13,7 @@ from velc.proof.floats import Floats
 from velc.proof.lasso import Lasso
 from velc.proof.start import Box, start_set
 from velc.proof.steps import Steps, steps_of
-from velc.proof.sweep import Closing, sweep
+from velc.proof.sweep import Closing, Swept, sweep
 from velc.proof.tube import Tube, tube_of
 from velc.synthesis.feedback.approximate import APPROXIMATE
 from velc.synthesis.nominal.batched import LARGE
@@ -129,8 +129,17 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
     laps = 1 if reference.loop is None else laps_to_forget(steps, reference.loop, system.is_constant, exact)
     closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
     start = start_set(system, box, reference.states[0])
-    tube = tube_of(system, steps, sweep(steps, start, closing, columns_for(plant)))
+    tube = tube_of(system, steps, _sweep_distinct(steps, start, closing, columns_for(plant)))
     return Envelope(lasso, laps, steps, tube, nominal, widths, needs_of(plant, reference, nominal, tube))
+
+
+def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: int) -> Swept:
+    """`sweep`, where a row that several watched values share is swept once. Most of its time goes on the rows."""
+    marks = np.cos(np.arange(steps.rows[:, 0].size)).reshape(len(steps.rows), -1)
+    _, distinct, copies = np.unique(np.einsum("twi,ti->w", steps.rows, marks), True, True, equal_nan=False)
+    rows = steps.rows[:, distinct]
+    swept = sweep(evolve(steps, rows=rows, spread=np.zeros(rows.shape[:2])), start, closing, keep)
+    return evolve(swept, low=swept.low[:, copies] - steps.spread, high=swept.high[:, copies] + steps.spread)
 
 
 def lasso_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Lasso:

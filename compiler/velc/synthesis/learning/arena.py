@@ -81,7 +81,7 @@ class Arena(VecEnv):
 
     def _start(self) -> Array:
         if self.reached and self.random.random() < EXPLORING:
-            return [*self.reached.values()][int(self.random.integers(len(self.reached)))]
+            return np.asarray([*self.reached.values()][self.random.integers(len(self.reached))])
         return np.asarray(self.lesson.start.draw(1, self.random)[0])
 
     def _observations(self) -> Array:
@@ -105,4 +105,4 @@ class Arena(VecEnv):
 
 
 def commands_for(lesson: Lesson, actions: Array) -> Array:
-    return lesson.world.middle + AUTHORITY * lesson.world.half_range * actions
+    return np.asarray(lesson.world.middle + AUTHORITY * lesson.world.half_range * actions)

@@ -45,6 +45,14 @@ def geometric_seed(terrain: Terrain, route: Route, style: Style) -> Reference:
     return _along(terrain, route, paths, style, random)
 
 
+def is_walled_in(terrain: Terrain, route: Route) -> bool:
+    """Whether the straight line to the first goal meets several obstacles. That is quicker to tell than to map them."""
+    start, stage = terrain.scales.start[: terrain.plant.states], route.stages[0]
+    goal = terrain.places(AllOf((stage.goal.predicate, terrain.safe(stage))), start, np.random.default_rng(0))[0]
+    is_unsafe = terrain.margin_at(terrain.safe(stage), np.linspace(start, goal, 400)) < 0
+    return bool((is_unsafe[1:] > is_unsafe[:-1]).sum() >= 3)
+
+
 def is_obstructed(terrain: Terrain, seed: Reference) -> bool:
     """Whether some stage of the seed is far from straight."""
     places = seed.states[:, : terrain.plant.states] / terrain.scales.size

@@ -72,7 +72,8 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
     while len(states) and work < MOST_WORK and len(history) < MOST_TRAVEL:
         clock.check()
         work += len(states) + 300
-        states, before = plant.step(states, commands[choice]), values
+        previous, before = states, values
+        states = plant.step(states, commands[choice])
         values = terrain.values(states)
         history.append((states, choice, stage, parent))
         alive, lack = np.zeros(len(states), bool), np.zeros(len(states))
@@ -84,11 +85,12 @@ def dynamic_seed(terrain: Terrain, route: Route, cells: int, authority: float, c
         if grid.widen(states[alive]):
             cell[:] = -1
         alive &= (np.abs(grid.places(states)) < 2 * SPAN).all(1)
-        stage = stage + (alive & (lack <= 0.5 / cells))
+        arrived = alive & (lack <= 0.5 / cells)
+        stage, is_stuck = stage + arrived, (states == previous).all(1) & ~arrived
         if (stage == len(stages)).any():
             return _retrace(terrain, route, history, commands, int(np.argmax(stage)))
         entered = grid.cells_of(states, stage)
-        staying = np.flatnonzero(alive & (entered == cell) & (dwell < LONGEST_DWELL))
+        staying = np.flatnonzero(alive & (entered == cell) & (dwell < LONGEST_DWELL) & ~is_stuck)
         fresh = grid.claim(entered, random.permutation(np.flatnonzero(alive & (entered != cell))))
         parent = np.concatenate([staying, np.repeat(fresh, len(commands))])
         choice = np.concatenate([choice[staying], np.tile(np.arange(len(commands)), len(fresh))])
