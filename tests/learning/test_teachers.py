@@ -156,3 +156,9 @@ def test_gradient_descent_closes_what_the_optimiser_cannot(tmp_path, monkeypatch
     assert_survives(task, tmp_path / "bundle")
     monkeypatch.setattr(learning, "has_extra", lambda: False)
     assert learning.INSTALL in velc.build(task, tmp_path / "without", time_limit=300).message
+
+
+def test_a_network_keeps_its_own_side_of_an_or(tmp_path):
+    task = write_task(tmp_path, WALK.replace("achieve goal within 6 steps", "achieve (x <= -0.1) or achieve goal"))
+    result = velc.build(task, tmp_path / "bundle", teacher=linear_network(tmp_path / "p.onnx", [[-0.4]], [0.4]))
+    assert result.distances["u"].greatest < 1e-3

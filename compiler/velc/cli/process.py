@@ -20,6 +20,7 @@ _INTERRUPTED = {"status": "failed", "message": "error: interrupted"}
 def main() -> NoReturn:
     # The matrices are small. OpenBLAS and MKL read this as numpy loads, and let their own settings overrule it.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Imports make many objects and little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]

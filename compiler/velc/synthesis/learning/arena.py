@@ -26,13 +26,8 @@ class Arena(VecEnv):
     """An action in [-1, 1] is held for `World.repeat` steps, and earns the mean of their rewards."""
 
     def __init__(self, lesson: Lesson, surrogate: Surrogate | None, tally: Tally, random: np.random.Generator) -> None:
-        self.lesson, self.world, self.surrogate, self.tally, self.random = (
-            lesson,
-            lesson.world,
-            surrogate,
-            tally,
-            random,
-        )
+        self.lesson, self.world, self.surrogate = lesson, lesson.world, surrogate
+        self.tally, self.random = tally, random
         self.states, self.parameters = lesson.start.draw(EPISODES, random), self.world.parameters.draw(EPISODES, random)
         self.ages = random.integers(0, lesson.steps, EPISODES)
         self.visited: list[tuple[Array, Array]] = []  # States and commands since the surrogate last looked.
@@ -51,13 +46,11 @@ class Arena(VecEnv):
         lesson, world, before = self.lesson, self.world, self.states
         rewards, worst = np.zeros(EPISODES), np.full(EPISODES, -np.inf)
         for _ in range(world.repeat):
-            moved = world.step(
-                self.states, self.commands, world.disturbances.draw(EPISODES, self.random), self.parameters
-            )
+            disturbances = world.disturbances.draw(EPISODES, self.random)
+            moved = world.step(self.states, self.commands, disturbances, self.parameters)
             goal, unsafe = lesson.losses(moved)
-            rewards -= (np.arcsinh(goal / lesson.depth) + UNSAFE * np.arcsinh(unsafe / lesson.depth)) / (
-                4 * world.repeat
-            )
+            cost = np.arcsinh(goal / lesson.depth) + UNSAFE * np.arcsinh(unsafe / lesson.depth)
+            rewards -= cost / (4 * world.repeat)
             self.states, worst = moved.states, np.maximum(worst, unsafe - 0.5 * lesson.depth)
         self.tally.steps += EPISODES * world.repeat
         self.tally.violations += int((worst > 0).sum()) * world.repeat

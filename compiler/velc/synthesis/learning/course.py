@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from attrs import frozen
 
+from velc.controller.certificate import MAX_SUBSTEPS
 from velc.proof.start import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.clock import Clock
@@ -29,12 +30,13 @@ log = logging.getLogger(__name__)
 ATTEMPTS = 3  # Refinements of one stage.
 ROUNDS = 400
 PATIENCE = 12  # Policies after which a teacher that only comes near is left to the refinement.
+FOLLOWED = 1000  # The fewest steps for which a fixed teacher is run.
+POLISH = 8  # Further proofs among which the nearest to a fixed teacher is sought.
 NEAR = 0.5  # In sizes.
 
 
 class Teacher(Protocol):
-    least_steps: int  # For which its runs are followed.
-    polish: int  # Proofs that are passed over in search of one nearer to it.
+    is_fixed: bool  # Whether it is the user's, and so to be kept to as nearly as possible.
 
     def policies(self, lesson: Lesson, clock: Clock) -> Iterator[Policy]: ...
 
@@ -64,9 +66,8 @@ class Studio:
 class Course:
     def __init__(self, studio: Studio, way: Way) -> None:
         self.studio, world, (path, loop) = studio, studio.world, way
-        system = system_of(
-            world.model, world.interface, [world.graph.stages[i] for i in sorted(path)], loop is not None
-        )
+        stages = [world.graph.stages[i] for i in sorted(path)]
+        system = system_of(world.model, world.interface, stages, endless=loop is not None)
         # With two stages of the loop unrolled, the prefix and the cycle end by the same edge, and so nearly meet.
         self.route = route_of(world.graph, way, 2 if loop is not None and len(path) - loop > 1 else None)
         self.plant = plant_for(system, initial_box(system))[0]
@@ -76,7 +77,7 @@ class Course:
         self.refinement: Refinement | None = None  # The last that was tried for it.
 
     def run(self, caution: int) -> Progress | None:
-        """The whole route, proved. More `caution` gives each stage longer."""
+        """The whole route, proved. More `caution` gives each stage more steps, and each period more sub-steps."""
         done: Progress | None = None
         for position in range(len(self.route.stages)):
             self.position, self.miss, self.refinement = position, np.inf, None
@@ -106,11 +107,9 @@ class Course:
         studio, waited = self.studio, 0
         best: Rollouts | None = None
         for count, policy in enumerate(studio.teacher.policies(lesson, studio.clock), 1):
-            runs = roll_out(lesson, policy, max(2 * lesson.steps, studio.teacher.least_steps), studio.random)
-            self._say(
-                f"policy {count} "
-                + (f"arrives in {counted(runs.arrival, 'step')}" if runs.miss < 0 else f"misses by {runs.miss:.2g}")
-            )
+            runs = roll_out(lesson, policy, max(2 * lesson.steps, FOLLOWED * studio.teacher.is_fixed), studio.random)
+            result = f"arrives in {counted(runs.arrival, 'step')}" if runs.miss < 0 else f"misses by {runs.miss:.2g}"
+            self._say(f"policy {count} {result}")
             is_gaining = runs.miss < 0 and (best is None or best.miss >= 0 or runs.arrival < 0.9 * best.arrival)
             best = min(best or runs, runs, key=lambda each: (max(each.miss, 0), each.arrival))
             self.miss, waited = min(self.miss, best.miss), waited + 1
@@ -123,6 +122,8 @@ class Course:
 
     def _extended(self, done: Progress | None, rollouts: Rollouts, caution: int) -> Progress | None:
         studio, stage, seen = self.studio, rollouts.lesson.stage, self.plant.system.seen
+        if studio.teacher.is_fixed and not caution and rollouts.miss >= 0 and not self._rests:
+            return None  # It may do the task by another way, and that comes before any repair.
         if self._rests:  # At the equilibrium to which the teacher settles.
             rows = slice(len(rollouts.commands) - max(stage.hold, 1), len(rollouts.commands))
         elif np.isfinite(rollouts.miss):
@@ -131,9 +132,10 @@ class Course:
             return None
         self._say(f"refining a linear policy of {counted(rows.stop - rows.start, 'step')}")
         draft, target = self._distilled(done, rollouts, rows)
-        refinement = self.refinement = Refinement(draft, target, studio.methods, studio.clock)
-        is_last = self.position + 1 == len(self.route.stages)
-        if (proof := refinement.nearest_proof(ROUNDS, studio.teacher.polish * is_last)) is None:
+        substeps = min(self.plant.stages * 3**caution, MAX_SUBSTEPS) if studio.world.model.continuous else 1
+        refinement = self.refinement = Refinement(draft, target, studio.methods, studio.clock, substeps)
+        polish = POLISH * (studio.teacher.is_fixed and self.position + 1 == len(self.route.stages))
+        if (proof := refinement.nearest_proof(ROUNDS, polish)) is None:
             return None
         draft, envelope = proof
         centre, radius = rollouts.states[rows.stop, 0].copy(), np.zeros(len(studio.world.size))

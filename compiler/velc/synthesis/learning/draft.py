@@ -45,8 +45,9 @@ class Draft:
                 for motion, gap in zip(closed[t:], gaps[t:], strict=True):
                     lap, drift = motion @ lap, motion @ drift + gap
                 # A direction that no lap changes stays as the prefix left it.
-                pull = np.nan_to_num(np.eye(seen) - lap) * scale / scale[:, None]
-                shifts[t] += scale * np.linalg.lstsq(pull, np.nan_to_num(drift - shifts[t]) / scale, 1e-7)[0]
+                pull, gap = (np.eye(seen) - lap) * scale / scale[:, None], (drift - shifts[t]) / scale
+                if np.isfinite(np.sum(pull**2) + np.sum(gap**2)):
+                    shifts[t] += scale * np.linalg.lstsq(pull, gap, 1e-7)[0]
             shifts[t + 1] = closed[t] @ shifts[t] + gaps[t]
         if loop is not None:
             shifts[-1] = shifts[loop]

@@ -38,7 +38,7 @@ def read_network(path: Path) -> bytes:
 class Network:
     """Its one input is the states, or the whole of `World.observed`. Its first output is the command."""
 
-    least_steps, polish = 1000, 8
+    is_fixed = True
 
     def __init__(self, content: bytes, world: World) -> None:
         options = onnxruntime.SessionOptions()

@@ -1,5 +1,7 @@
 """The optimiser's last resort: gradient descent from its nearest miss."""
 
+import contextlib
+
 import numpy as np
 
 from velc.synthesis.clock import Clock
@@ -19,8 +21,9 @@ def rescued(stalled: Design, clock: Clock) -> Piece | None:
     descent = design.descent
     descent.clock = clock
     design.resample(descent.whole_steps(), fix_time=True)
-    for _ in range(3):
-        design.settle(free_time=False)
+    with contextlib.suppress(np.linalg.LinAlgError):
+        for _ in range(3):
+            design.settle(free_time=False)
     draft = Draft(descent.plant, descent.scales, descent.reference, design.gains.table)
     states = draft.reference.states[:-1] + 0.02 * draft.scale * np.random.default_rng(0).standard_normal(
         (16, 1, len(draft.scale))

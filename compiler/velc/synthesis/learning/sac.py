@@ -78,7 +78,7 @@ def policy_of(agent: SAC, lesson: Lesson) -> Policy:
 
 
 class SacTeacher:
-    least_steps = polish = 0
+    is_fixed = False
 
     def __init__(
         self, methods: Methods, surrogate: Surrogate | None, tally: Tally, random: np.random.Generator

@@ -27,7 +27,8 @@ class Skeleton:
     def run(self) -> None:
         with contextlib.suppress(OutOfTime):
             self._try_cheapest_ways()
-            for caution, course in product(range(1, MOST_CAUTION + 1), self.courses.values()):
+            nearest_first = sorted(self.courses.values(), key=lambda course: course.miss)
+            for caution, course in product(range(1, MOST_CAUTION + 1), nearest_first):
                 self.best = self.best or course.run(caution)
             self.timed_out = False
 

@@ -1,6 +1,8 @@
 """From a teacher to a certificate."""
 
 import contextlib
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -11,7 +13,7 @@ from velc.controller.wellformed import Malformed
 from velc.language.model import Model
 from velc.proof.system import system_of
 from velc.synthesis.clock import Clock
-from velc.synthesis.failure.message import MOST_MISSES, NoProof, named
+from velc.synthesis.failure.message import MOST_MISSES, NoProof, explain, named
 from velc.synthesis.failure.misses import misses_of
 from velc.synthesis.learning.course import Course, Progress, Studio, Teacher
 from velc.synthesis.learning.lesson import Lesson
@@ -23,6 +25,7 @@ from velc.synthesis.learning.surrogate import Surrogate
 from velc.synthesis.learning.world import World
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.package import Piece, certificate_of
+from velc.synthesis.routes import Edge
 
 RUNS = 64
 
@@ -66,10 +69,8 @@ def _distances(studio: Studio, proof: Progress) -> dict[str, tuple[float, float]
     world, random, draft = studio.world, studio.random, proof.draft
     reference, seen, apart = draft.reference, draft.plant.system.seen, []
     states, parameters = world.initial.draw(RUNS, random), world.parameters.draw(RUNS, random)
-    for leg, source, target in zip(
-        reference.legs, [None, *reference.route.indices], reference.route.indices, strict=False
-    ):
-        policy = next(studio.teacher.policies(Lesson(world, (source, target), world.initial), studio.clock))
+    for leg, edge in zip(reference.legs, pairwise([None, *reference.route.indices]), strict=True):
+        policy = next(studio.teacher.policies(Lesson(world, cast(Edge, edge), world.initial), studio.clock))
         for t in range(leg.start, leg.stop):
             measured = world.measured(states, random.uniform(-1, 1, states.shape))
             commands = draft.commands_at(measured[:, None, seen], slice(t, t + 1))[:, 0]
@@ -82,18 +83,14 @@ def _distances(studio: Studio, proof: Progress) -> dict[str, tuple[float, float]
 def _explain(skeleton: Skeleton, time_limit: float) -> NoProof:
     """The message about the course that got furthest."""
     if not skeleton.courses:
-        return NoProof(
-            "error: no proof found\n  a `within` comes to 0 steps, and each part of a task takes at least one"
-        )
+        return explain(skeleton.studio.world.graph, [], None, None)
     course = max(skeleton.courses.values(), key=lambda each: each.position / len(each.route.stages))
     stages, nearest = course.route.stages, None
     lines = [f"error: no proof found for {named(stages[course.position].goal)}"]
     lines.append(f"  {course.position} of the {len(stages)} stages on the way were proved before it")
     if course.miss > 0:
-        lines.append(
-            "  the teacher's own runs do not get there safely"
-            + (" in time" * (stages[course.position].within is not None))
-        )
+        in_time = "" if stages[course.position].within is None else " in time"
+        lines.append(f"  the teacher's own runs do not get there safely{in_time}")
     with contextlib.suppress(np.linalg.LinAlgError, Malformed):
         nearest = _nearest_miss(course, lines)
     if skeleton.timed_out:
