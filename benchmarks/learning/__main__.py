@@ -16,11 +16,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from trials import PAPER, VARIANTS, Trial, run
+from trials import ABLATIONS, PAPER, RESCUES, Trial, run
 
 SEEDS = (0, 1, 2)
 TIME_LIMIT = 900.0
 COMPARED = ("rooms9", "flat_patrol", "mountain_car")
+FACTORS = ("6.9", "7.0", "7.1", "7.2", "7.3")
 ABLATED = ("rooms9", "flat_patrol", "quad_hover")
 
 Figures = Callable[..., list[dict[str, Any]]]  # For a task and a method, those of each seed.
@@ -67,16 +68,22 @@ def growth(figures: Figures) -> Table:
 
 def ablation(figures: Figures) -> Table:
     yield ["Variant", "Certified", "Environment steps", "Unsafe steps", "Unsafe share", "Agreement", "Time (s)"]
-    for method in [*list(VARIANTS)[1:], "SAC"]:
+    for method in ABLATIONS:
         runs = [each for task in ABLATED for each in figures(task, method)]
         total = {key: sum(each[key] for each in runs) for key in ("steps", "violations", "probes", "agreements")}
         agreement = f"{total['agreements'] / total['probes']:.1%}" if total["probes"] else "-"
         counts = f"{total['steps']:,}", f"{total['violations']:,}", f"{total['violations'] / total['steps']:.1%}"
-        name = "no surrogate" if method == "SAC" else method
-        yield [name, certified(runs), *counts, agreement, f"{sum(each['seconds'] for each in runs):.0f}"]
+        yield [method, certified(runs), *counts, agreement, f"{sum(each['seconds'] for each in runs):.0f}"]
 
 
-PARTS = {part.__name__: part for part in (paper, comparison, growth, ablation)}
+def rescue(figures: Figures) -> Table:
+    yield ["Descent", "Certified", "Time (s)"]
+    for method in RESCUES:
+        runs = [each for factor in FACTORS for each in figures(factor, method, [0])]
+        yield [method, certified(runs), f"{sum(each['seconds'] for each in runs):.0f}"]
+
+
+PARTS = {part.__name__: part for part in (paper, comparison, growth, ablation, rescue)}
 UNKNOWN = {"certified": False, "seconds": 1, "steps": 1, "violations": 0, "probes": 0, "agreements": 0}
 
 

@@ -14,7 +14,7 @@ from velc.synthesis.learning.world import Region, World
 from velc.synthesis.routes import cheapest_way
 
 TLTL_BOUTS = 64
-DIRL_BOUTS = 16  # For each edge.
+DIRL_BOUTS = 36  # For each edge.
 UNROLLED = 5
 
 Controller = Callable[[np.ndarray, Tracker], np.ndarray]  # From measurements to commands, for a batch of runs.

@@ -1,17 +1,21 @@
 """One method on one task with one seed."""
 
+import contextlib
 import tempfile
 import time
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
-from attrs import asdict
+from attrs import asdict, evolve
 from baselines import Controller, dirl, tltl
 
 import velrt
 from velc.bundle.building import Job, finish
 from velc.language import read_task
+from velc.simulate.uncertainty import scalable, scaled
 from velc.synthesis import NoProof, synthesise
 from velc.synthesis.learning.repeatable import repeatable
 from velc.synthesis.learning.settings import Methods, Tally
@@ -22,18 +26,20 @@ from velc.synthesis.learning.world import World
 PAPER = Path(__file__).resolve().parents[2] / "examples" / "paper"
 GAMMA, RUNS, STEPS = 0.95, 8, 10_000
 BASELINES = {"TLTL": tltl, "DiRL": dirl}
-VARIANTS = {
-    "SAC": Methods(),
-    "guided": Methods(surrogate=True),
-    "no recalibration": Methods(surrogate=True, recalibration=False),
-    "no shield": Methods(surrogate=True, shield=False),
-    "no multipliers": Methods(surrogate=True, multipliers=False),
-    "no barrier": Methods(surrogate=True, barrier=False),
+GUIDED = Methods(surrogate=True, recalibration=True, shield=True, multipliers=True, barrier=True)
+ABLATIONS = {"guided": GUIDED} | {f"no {part}": evolve(GUIDED, **{part: False}) for part in asdict(GUIDED)}
+VARIANTS = {"SAC": Methods()} | ABLATIONS
+RESCUES = {
+    "no descent": None,
+    "multipliers and barrier": Methods(multipliers=True, barrier=True),
+    "multipliers alone": Methods(multipliers=True, barrier=False),
+    "barrier alone": Methods(multipliers=False, barrier=True),
+    "neither": Methods(multipliers=False, barrier=False),
 }
 
 
 class Trial(NamedTuple):
-    """`task` is a name in examples/paper, or quad_ring:N for the first N stops."""
+    """`task` is a name in examples/paper, quad_ring:N for the first N stops, or for a rescue a factor."""
 
     task: str
     method: str
@@ -42,6 +48,8 @@ class Trial(NamedTuple):
 
 
 def run(trial: Trial) -> dict[str, Any]:
+    if trial.method in RESCUES:
+        return _rescue(trial)
     with tempfile.TemporaryDirectory() as scratch, np.errstate(all="ignore"):
         path = _task_file(trial.task, Path(scratch))
         program, tally, start, figures = read_task(path), Tally(), time.process_time(), {"certified": False}
@@ -64,6 +72,21 @@ def run(trial: Trial) -> dict[str, Any]:
                     controller = _bundled(result.bundle, world)
         figures["seconds"] = time.process_time() - start
         return figures | asdict(tally) | {"return": eventual_return(world, controller) if controller else 0.0}
+
+
+def _rescue(trial: Trial) -> dict[str, Any]:
+    """The default build of the parking example, with all its uncertainty that many times as wide."""
+    model, methods = read_task(PAPER.parent / "stable_baselines/park.vel").model, RESCUES[trial.method]
+    with (
+        mock.patch("velc.synthesis.learning.has_extra", lambda: methods is not None),
+        mock.patch("velc.synthesis.learning.rescue.Methods", lambda: methods),
+    ):
+        start, certified = time.process_time(), False
+        with contextlib.suppress(NoProof):
+            certified = bool(
+                synthesise(scaled(model, scalable(model), Fraction(trial.task)), "single", trial.time_limit)
+            )
+    return {"certified": certified, "seconds": time.process_time() - start}
 
 
 def eventual_return(world: World, controller: Controller) -> float:

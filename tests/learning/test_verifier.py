@@ -98,7 +98,7 @@ def test_the_gradient_of_the_last_goal_reaches_the_first_stage(proved):
     assert commands.grad[0].abs().sum() > 1e-3
 
 
-@pytest.mark.parametrize("methods", [Methods(), Methods(multipliers=False), Methods(barrier=False)])
+@pytest.mark.parametrize("methods", [Methods(), Methods(multipliers=False), Methods(barrier=True)])
 def test_refinement_repairs_a_spoilt_controller(proved, methods):
     draft, _ = proved("tests/twins/hand_over")
     spoilt = evolve(

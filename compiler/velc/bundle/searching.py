@@ -65,7 +65,7 @@ def _learn(model: Model, options: Options) -> Learned | Invalid:
     from velc.synthesis.learning.settings import Methods, Tally
     from velc.synthesis.learning.taught import learn
 
-    methods = Methods(surrogate=options.guided)
+    methods = Methods(surrogate=options.guided, barrier=options.guided)
     try:
         taught = learn(model, options.precision, options.time_limit, options.network, methods, options.seed, Tally())
     except Unusable as error:

@@ -11,7 +11,7 @@ class Methods:
     recalibration: bool = True
     shield: bool = True
     multipliers: bool = True
-    barrier: bool = True
+    barrier: bool = False
 
 
 @define
