@@ -16,6 +16,7 @@ from velc.synthesis.nominal.limits import ENDS, capacity_of
 
 MOST_SWEEPS = 4
 SETTLED = 0.02
+LONG = 150  # Steps.
 CHEAP = 100  # Sub-steps in all.
 
 
@@ -108,8 +109,8 @@ class Measure:
             return False
         spread = widths.operands[:, :-1].sum(-1) - self.envelope.steps.bow[..., : ranges.shape[2]]
         due = np.clip(1 - spread / (np.diff(ranges)[:, :-1, :, 0] + 1e-300), 0, 1).mean(1)
-        # A tube that fits must gain more, the dearer that its sweeps already are.
-        dearness = max(1, len(ranges) * widths.substeps / CHEAP) if self.crowding.max() < 1 else 1
+        # A long tube that fits must gain more, the dearer that its sweeps already are.
+        dearness = len(ranges) * widths.substeps / CHEAP if len(ranges) > LONG and self.crowding.max() < 1 else 1
         return bool((self.rough_blame.operands * due).sum() / 2 + self.rough_blame.leftover > 0.1 * dearness)
 
 
