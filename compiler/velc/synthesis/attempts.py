@@ -2,30 +2,27 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property, partial
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from attrs import evolve
 
 from velc.controller.plan import Array
 from velc.graph import Graph, Stage
-from velc.language.expression import names_in
 from velc.language.predicate import AllOf
 from velc.proof.start import Box
 from velc.proof.system import System
 from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design
 from velc.synthesis.nominal.descent import Descent
-from velc.synthesis.nominal.limits import has_choice
 from velc.synthesis.nominal.motion import find_motion, repaced
-from velc.synthesis.nominal.reference import Reference, Route
+from velc.synthesis.nominal.reference import Reference
 from velc.synthesis.nominal.scales import plant_for, scales_of
 from velc.synthesis.package import Piece
 from velc.synthesis.routes import Way, route_of
-from velc.synthesis.seeds.geometric import Style, geometric_seed, is_obstructed, is_walled_in
-from velc.synthesis.seeds.orbit import orbiting
-from velc.synthesis.seeds.swing import dynamic_seed
+from velc.synthesis.seeds.geometric import Style, geometric_seed
+from velc.synthesis.seeds.order import Seeds, rerouted
 from velc.synthesis.seeds.terrain import Terrain
 from velc.synthesis.shorten import pieces_of, revised_pieces
 
@@ -33,7 +30,6 @@ log = logging.getLogger(__name__)
 
 BRISK, CALM, CAUTIOUS = 0.02, 0.7, 6.0  # Weights of the commands' effort against the duration.
 RESERVE = 0.15  # The share of each command's range that a motion leaves for feedback.
-CELLS = {1: 200, 2: 40, 3: 14, 4: 8}  # To a state's size, by the number of states.
 
 
 class Attempts:
@@ -43,7 +39,7 @@ class Attempts:
         self.route = route_of(graph, way)
         plant, self.stiffness = plant_for(system, box)
         self.terrain = Terrain(plant, scales_of(plant, self.route, box))
-        self.reserve = RESERVE
+        self.seeds, self.reserve = Seeds(self.terrain, self.route, clock), RESERVE
         self.sketched: Descent | None = None
         self.stuck: Descent | None = None  # The nearest thing to a motion, where none was found.
         self.nearest: Design | None = None  # The nearest thing to a proof.
@@ -74,44 +70,28 @@ class Attempts:
         If `hasty`, a seed is dropped once it has grown far longer than it was, and is still no motion.
         """
         self.reserve = reserve
-        states, nonlinear = len(self.system.states), _bends_with_state(self.system)
-        geometric = cache(partial(geometric_seed, self.terrain, self.route, Style()))
-        searched = partial(self._dynamic, self.route)
-        seeds: list[Callable[[], Reference | None]] = [geometric]
-        if self._has_obstacles() and not self.system.model.continuous:
-            seeds.append(lambda: _rerouted(geometric(), hops=True))
-        if self.route.loop:
-            seeds.append(lambda: _rerouted(geometric(), leaps=True))
-        if self.route.rests:
-            seeds.append(lambda: orbiting(self.terrain, geometric()))
-        if nonlinear:
-            # Where a search over the plant's own motions is cheap, it finds swings and reversals that a descent cannot.
-            is_cheap = states <= 2 or (
-                states == 3 and (is_walled_in(self.terrain, self.route) or is_obstructed(self.terrain, geometric()))
-            )
-            seeds.insert(0 if is_cheap else len(seeds), searched)
-        motion = next(filter(None, (self._motion(seed(), BRISK, hasty) for seed in seeds)), None)
-        self.sketched = motion and (self._better_entry(motion, geometric()) if motion.reference.route.loop else motion)
+        motions = (self._motion(seed, BRISK, hasty) for seed in self.seeds.in_order(1 - reserve))
+        motion = next(filter(None, motions), None)
+        self.sketched = motion and (self._better_entry(motion) if motion.reference.route.loop else motion)
         return self.sketched.reference if self.sketched else None
 
-    def _has_obstacles(self) -> bool:
-        clauses = [*self.system.model.always, *(c for stage in self.route.stages for c in (stage.goal, *stage.ensure))]
-        return any(has_choice(clause.predicate) for clause in clauses)
-
-    def _better_entry(self, motion: Descent, geometric: Reference) -> Descent:
+    def _better_entry(self, motion: Descent) -> Descent:
         """The motion, or one that joins its cycle in a way that does much better."""
         reference, (cycle, prefix) = motion.reference, motion.reference.cost()
         route = reference.route
         assert route.loop
+        if route.stirs:
+            return motion
         # A very short way in lets the start hold the cycle back.
         if not route.rests and reference.duration[route.loop - 1] < 0.5 * reference.duration[-1]:
             later = evolve(route_of(self.graph, self.way, 2), hops=route.hops)
-            other = self._motion(geometric_seed(self.terrain, later, Style()), BRISK)
+            other = self._motion(self.seeds.straight(later, Style()), BRISK)
             return other if other and other.reference.cost()[0] < 0.99 * cycle else motion
         # A state that only decays toward the cycle takes very long to get there, unless it may leap the rest.
-        if not route.leaps and prefix > 4 * geometric.cost()[1]:
-            other = self._motion(_rerouted(geometric, hops=route.hops, leaps=True), BRISK)
-            return other if other and other.reference.cost()[1] < 0.6 * prefix else motion
+        if not route.leaps and prefix > 4 * self.seeds.plain.cost()[1]:
+            other = self._motion(rerouted(self.seeds.plain, hops=route.hops, leaps=True), BRISK)
+            if other and other.reference.cost()[0] < 1.02 * cycle + 0.5 and other.reference.cost()[1] < 0.6 * prefix:
+                return other
         return motion
 
     def first_pieces(self, patient: bool = True) -> Iterator[Piece]:
@@ -121,6 +101,7 @@ class Attempts:
 
     def resumed_pieces(self, reference: Reference, gain: Array) -> Iterator[Piece]:
         """What comes of an earlier controller."""
+        reference = rerouted(reference, hops=True, stirs=reference.route.rests and self.seeds.must_stir)
         descent = Descent(self.terrain.plant, self.terrain.scales, reference, BRISK, RESERVE, self.clock)
         descent.violation = 0.0
         with contextlib.suppress(np.linalg.LinAlgError):
@@ -133,15 +114,11 @@ class Attempts:
         log.info("trying other motions")
         path, loop = self.way
         later = self.route if loop is None else route_of(self.graph, self.way, len(path) - loop + 1)
-        yield self._pieces(self._motion(geometric_seed(self.terrain, later, Style(clearance=0.3, slowness=3)), CALM))
-        yield self._pieces(self._motion(self._dynamic(evolve(later, hops=True), 1.5, 0.2), CALM))
+        yield self._pieces(self._motion(self.seeds.straight(later, Style(clearance=0.3, slowness=3)), CALM))
+        yield self._pieces(self._motion(self.seeds.searched(evolve(later, hops=True), 0.8 - self.reserve, 1.5), CALM))
         for variety in range(1, 5):
             route, style = (later, self.route)[variety % 2], Style(0.1 * variety, variety, 1.5 * variety)
             yield self._pieces(self._motion(geometric_seed(self.terrain, route, style), (CAUTIOUS, CALM)[variety % 2]))
-
-    def _dynamic(self, route: Route, fineness: float = 1.0, caution: float = 0.0) -> Reference | None:
-        cells = round(fineness * CELLS.get(len(self.system.states), 4))
-        return dynamic_seed(self.terrain, route, cells, 1 - self.reserve - caution, self.clock)
 
     def _motion(self, seed: Reference | None, effort: float, hasty: bool = False) -> Descent | None:
         if seed is None:
@@ -150,7 +127,7 @@ class Attempts:
         descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.reserve, self.clock)
         with contextlib.suppress(np.linalg.LinAlgError):
             if find_motion(descent, self.reserve == RESERVE, 2 * len(seed) + 200 if hasty else np.inf):
-                return repaced(descent) if self._has_obstacles() else descent
+                return repaced(descent) if self.seeds.has_obstacles else descent
         if self.stuck is None or descent.violation < 0.7 * self.stuck.violation:
             self.stuck = descent
         return None
@@ -165,11 +142,3 @@ class Attempts:
             finally:
                 if self.nearest is None or design.nearest.excess < 0.9 * self.nearest.excess:
                     self.nearest = design.nearest
-
-
-def _bends_with_state(system: System) -> bool:
-    return bool(names_in(system.errors) & {state.name for state in system.states})
-
-
-def _rerouted(seed: Reference, hops: bool = False, leaps: bool = False) -> Reference:
-    return evolve(seed, route=evolve(seed.route, hops=hops, leaps=leaps))

@@ -1,5 +1,6 @@
 """From a design that fits to a certificate: whole steps, the controller's own numbers, and hints that confirm."""
 
+import copy
 import logging
 
 import numpy as np
@@ -26,13 +27,14 @@ MOST_SWEEPS = 16
 
 def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: bool) -> Piece | None:
     """Fix each stage's travel, and move the reference until the tube of the stored controller meets every demand."""
-    descent = design.descent
+    reference = design.descent.reference
     # The reference now moves too little to fall through a wall, so it may cut corners where the task lets it.
-    descent.reference = evolve(descent.reference, route=evolve(descent.reference.route, hops=True))
+    design.descent.reference = evolve(reference, route=evolve(reference.route, hops=True))
     design.resample(travel, fix_time=True)
     pad, lacked = PAD, np.inf
     _make_room(design, pad)
     for done in range(rounds):
+        descent = design.descent
         # What retuning leaves, such as a mode that only decays, is for the tube to absorb.
         if descent.violation < (FEASIBLE if may_retune and done else FEASIBLE / 10):
             envelope = stored_envelope(
@@ -57,7 +59,9 @@ def close(design: Design, travel: NDArray[np.intp], rounds: int, may_retune: boo
 
 def _make_room(design: Design, pad: float) -> None:
     """Whole steps leave some time to spare, which is best spent on more room than the tube seems to need."""
+    before = copy.copy(design.descent)
     for share in (4 * pad, pad):
+        design.descent = copy.copy(before)  # Straining for room that is not there disturbs the reference.
         design.grant(share, by_degrees=False)
         design.settle(free_time=False)
         if design.descent.violation < FEASIBLE / 10:

@@ -104,12 +104,14 @@ def _emboldened(design: Design) -> Design:
 
 def _hurried(design: Design, too_short: NDArray[np.float64]) -> Design:
     """Take back the time that was added for the tube's sake, as far as it allows."""
-    for _ in range(1 if design.descent.reference.route.rests else 2):
+    for attempt in range(2):
         reference, floor, trial = design.descent.reference, design.descent.shortest, design.copy()
         trial.descent.shortest = np.minimum(floor, np.sqrt(np.maximum(too_short, 1) * floor))
         held_back = reference.duration < 1.01 * floor
         gain = reference.weights @ (held_back * (floor - trial.descent.shortest))
-        if gain < max(0.04 * reference.merit, 0.5 * reference.weights.max()):
+        if gain < max(
+            (0.25 if attempt and reference.route.rests else 0.04) * reference.merit, 0.5 * reference.weights.max()
+        ):
             break
         trial.settle(free_time=True)
         if trial.fit(4) and trial.descent.reference.merit < reference.merit:

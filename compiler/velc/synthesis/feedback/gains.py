@@ -46,11 +46,13 @@ def bettered(gains: Gains, found: Measure) -> tuple[Gains, Measure]:
         result = measure(descent, found.limits, found.prices, trial.table, widths, found.blame)
         return result, _settled_cost(judge, result) / _settled_cost(judge, found)
 
-    if found.crowding.max() > FAR and gains.may_reweigh:
+    def reweighed() -> tuple[Gains, Measure] | None:
         trial = _weighted(descent, _reweighed(gains.weights, cost, found))
         result, ratio = tried(trial, found.widths.emptied())
-        if ratio < 1:
-            return evolve(trial, may_reweigh=ratio < 0.7), result
+        return (evolve(trial, may_reweigh=ratio < 0.7), result) if ratio < 1 else None
+
+    if found.crowding.max() > FAR and gains.may_reweigh and (better := reweighed()):
+        return better
     slowest = gains.slowest or max(found.model.decay() ** 0.6, np.exp(-descent.reference.cost()[0] / PATIENCE))
     gains = evolve(gains, may_reweigh=gains.may_reweigh and found.crowding.max() <= FAR, slowest=slowest)
     step = unscaled(descent, refined(found.model, cost, slowest).gain) - gains.table
@@ -59,6 +61,8 @@ def bettered(gains: Gains, found: Measure) -> tuple[Gains, Measure]:
         result, ratio = tried(trial, found.widths)
         if ratio < 1:
             return trial, result
+    if 1 < found.crowding.max() <= FAR and gains.may_reweigh:  # The model misleads, and the tube does not fit.
+        return reweighed() or (evolve(gains, may_reweigh=False), found)
     return gains, found
 
 

@@ -33,6 +33,8 @@ class Descent:
         if reference.route.rests:  # An equilibrium is sought first, and a longer loop only if there is none.
             self.longest[-1] = min(self.longest[-1], 2 * reference.travel[-1] if reference.travel[-1] > 3 else 1)
         self.shortest = np.ones(len(reference.travel))
+        if reference.route.stirs:
+            self.shortest[reference.route.loop :] = reference.travel[reference.route.loop :]
         self._take(reference)
 
     def __str__(self) -> str:

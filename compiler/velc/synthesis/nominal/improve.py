@@ -16,6 +16,7 @@ from velc.synthesis.nominal.reference import Reference
 
 SMOOTHING = 0.05  # A swing of a command over this share of a stage costs as much effort as holding it.
 LEAP = 30.0  # The weight of the squared jump on to a cycle, where one is allowed.
+STIRRING = 10.0  # The weight of each squared change to a command or stretch of a cycle that stirs.
 LOOSENESS = 4  # A state that no nonlinear operation reads may move this many times the trust.
 
 
@@ -144,6 +145,8 @@ class _Program:
         steps = 1 if aim.paced else reference.travel
         gradient[self.stretches] = (weights * steps)[self.stages] * ~self.pinned[self.stretches]
         diagonal[self.stretches] += gradient[self.stretches]
+        if reference.route.stirs:
+            diagonal[self.point[reference.loop :, self.plant.seen :]] += STIRRING
         everything = np.arange(self.size)
         # The stretch's own curvature is left out: its products with every rate would stiffen all the states.
         curved, scales = self.point[:, :-1], self.scales[:, :-1]

@@ -4,6 +4,7 @@ import copy
 import logging
 
 import numpy as np
+from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.synthesis.nominal.batched import LARGE
@@ -49,11 +50,12 @@ def find_motion(descent: Descent, may_spend_reserve: bool = True, most_steps: fl
             descent.resample(descent.whole_steps())
         elif descent.violation < FEASIBLE and descent.defect < 0.3 and abs(cost - before) < 0.01 * cost:
             return True
-        if descent.violation > max(FEASIBLE, 0.8 * violations[-3]):
+        if descent.violation > 0.8 * violations[-3] and min(violations[-3:]) > FEASIBLE:
             # More time that has thrice brought nothing will not help.
             stalls.append(descent.violation)
             if min(violations) < FEASIBLE:  # It was a motion, and then hurried too much.
-                floor = np.clip(1.2 * descent.reference.duration, 1, descent.longest)
+                slower = np.clip(1.2 * descent.reference.duration, 1, descent.longest)
+                floor = np.where(_strained(descent), slower, floor)
             useless = len(stalls) > 3 and stalls[-1] > 0.9 * stalls[-4]
             if useless or extensions == MOST_EXTENSIONS or not (_extend(descent) or reserve):
                 return False
@@ -82,11 +84,16 @@ def repaced(descent: Descent) -> Descent:
     return trial if trial.reference.merit < descent.reference.merit else descent
 
 
-def _extend(descent: Descent) -> bool:
-    """Give more steps to the stages that need the hardest pushes. A loop at an equilibrium stays one step long."""
-    reference, route = descent.reference, descent.reference.route
+def _strained(descent: Descent) -> NDArray[np.bool_]:
+    """The stages that need the hardest pushes."""
     pushes = descent.strain()
-    wanting = pushes >= 0.2 * pushes.max()
+    return np.asarray(pushes >= 0.2 * pushes.max())
+
+
+def _extend(descent: Descent) -> bool:
+    """Give more steps to the strained stages. A loop at an equilibrium stays one step long."""
+    reference, route = descent.reference, descent.reference.route
+    wanting = _strained(descent)
     if route.rests and reference.travel[-1] <= 1:
         wanting[-2], wanting[-1] = wanting[-2:].any(), False
     travel = np.where(wanting, np.minimum(np.ceil(1.8 * reference.duration + 1), route.most_travel), reference.travel)

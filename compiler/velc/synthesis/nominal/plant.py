@@ -55,6 +55,16 @@ class Plant:
         self.gauge = Gauge(system, self.first_quantity)
         self._traces: dict[int, Batched] = {}
 
+    @cached_property
+    def planes(self) -> list[tuple[int, list[int]]]:
+        """Each heading with its plane: a state under a sine or cosine, and two that it moves and that move no other."""
+        states = list(enumerate(self.system.states))
+        reads = [names_in([state.update]) - {state.name} for _, state in states]
+        turned = names_in([node for node in self.system.errors if node.op in ("sin", "cos")])
+        places = [i for i, state in states if not any(state.name in each for each in reads)]
+        planes = [(i, [j for j in places if state.name in reads[j]]) for i, state in states if state.name in turned]
+        return [(heading, plane) for heading, plane in planes if len(plane) == 2]
+
     def linearise(self, points: Array) -> Linearisation:
         values, slopes = self._linearise(points)
         count, seen = len(points), self.seen

@@ -25,6 +25,7 @@ class Route:
     loop: int | None
     hops: bool = False  # Whether a `next` plant may step over an obstacle, or cut its corner between two states.
     leaps: bool = False  # Whether the reference may jump on to the cycle, and leave the gap for the tube to close.
+    stirs: bool = False  # Whether the cycle keeps the motion of its seed, without which feedback would have no hold.
 
     @property
     def rests(self) -> bool:
@@ -105,7 +106,9 @@ class Reference:
     def weights(self) -> Array:
         """The cost of a step in each stage. The prefix counts in full once the cycle cannot get shorter."""
         weights, loop = np.ones(len(self.travel)), self.route.loop
-        if loop is not None and (self.travel[loop:] > 1).any():
+        if self.route.stirs:
+            weights[loop:] = 0
+        elif loop is not None and (self.travel[loop:] > 1).any():
             weights[:loop] = PREFIX_WEIGHT
         return weights
 

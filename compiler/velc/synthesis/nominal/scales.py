@@ -1,12 +1,14 @@
 """How large each state is and how fast it can move, so that nothing in synthesis depends on the user's units."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from attrs import frozen
 
 from velc.controller.certificate import MAX_SUBSTEPS
 from velc.controller.plan import Array
+from velc.language.expression import in_order
 from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
 from velc.proof.start import Box
 from velc.proof.system import System
@@ -43,15 +45,18 @@ def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     ends = np.array(box[: plant.states], float)
     idle = [command.idle for command in system.interface.inputs] * system.interface.history
     start, bounds = np.concatenate([np.array(box, float).mean(1), idle])[: plant.seen], _bounds(system)
-    # A state is at least as large as the start, and as far as the farthest limit that a stage compares it with.
+    # A state is at least as large as the start, and as far as the farthest value that a stage compares it with.
     known = np.diff(ends)[:, 0] / 2
     columns = {state.name: i for i, state in enumerate(system.states)}
     for clause in (clause for stage in route.stages for clause in (stage.goal, *stage.ensure)):
-        for comparison in comparisons(clause.predicate):
-            if (i := columns.get(comparison.quantity.name)) is not None:
-                known[i] = max(known[i], abs(float(comparison.limit) - start[i]) / 2)
+        for name, value in _landmarks(clause.predicate):
+            if (i := columns.get(name)) is not None:
+                known[i] = max(known[i], abs(value - start[i]) / 2)
     room = np.where(system.is_angle[: plant.states], math.pi / 2, np.diff(bounds)[:, 0] / 2)
     reach = _reach(plant, start)
+    for heading, plane in plant.planes:  # At rest a vehicle seems unable to go sideways and, if steered, to turn.
+        reach[:, plane] = reach[:, plane].max(1, keepdims=True)
+        reach[:, heading] = np.maximum(reach[:, heading], reach[:, plane[0]] / (known[plane].max() or np.inf))
     # The others get what the plant can do in the time that the first and the last of those take to go all the way.
     target = np.where(known > np.diff(ends)[:, 0] / 2, known, room)
     times = (reach < target).sum(0)[reach[-1] >= target]
@@ -60,6 +65,15 @@ def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     return Scales(
         box, start, bounds, np.where(size > 0, size, np.where(np.isfinite(room) & (room > 0), room / 2, 1.0)), reach
     )
+
+
+def _landmarks(predicate: Predicate) -> Iterator[tuple[str, float]]:
+    """Variables with values that `predicate` singles out: limits, and the centres of discs."""
+    for comparison in comparisons(predicate):
+        yield comparison.quantity.name, float(comparison.limit)
+        for offset in (node.operands[0] for node in in_order([comparison.quantity]) if node.op == "power"):
+            if offset.op == "sum" and len(offset.operands) == 1 and float(offset.weights[0]):
+                yield offset.operands[0].name, -float(offset.constant) / float(offset.weights[0])
 
 
 def units_of(plant: Plant, points: Array, linear: Linearisation, scale: Array) -> Array:
