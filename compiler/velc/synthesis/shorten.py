@@ -53,7 +53,10 @@ def _closings(best: Design, safest: Design | None) -> Iterator[tuple[Design, Pie
         for _ in range(3):  # Where whole steps fall just short, add one to the stage that needs it most.
             if piece := close(trial := trial.copy(), whole, 4, may_retune=False):
                 yield trial, piece
-            if trial.descent.violation < FEASIBLE / 10 or (whole >= most).all():
+            if trial.descent.violation < FEASIBLE / 10:  # Time is not what it lacks.
+                (trial := trial.copy()).round(free_time=False, greedy=True)
+                break
+            if (whole >= most).all():
                 break
             need = trial.descent.strain() / (np.maximum(whole - reference.duration, 0) + 0.1)
             whole = whole + (np.arange(len(whole)) == np.argmax(np.where(whole < most, need, -1)))

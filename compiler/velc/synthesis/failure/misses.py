@@ -10,7 +10,8 @@ from velc.proof.demands import DURING, THROUGHOUT, Demand, bounds_for, is_met
 from velc.synthesis.feedback.envelope import Envelope, lap_of
 from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.descent import Descent
-from velc.synthesis.nominal.limits import SIGN, all_demands, score
+from velc.synthesis.nominal.limits import SIGN, all_demands
+from velc.synthesis.nominal.margins import score
 
 AT_START = 1e100  # The size of a miss that no controller could have helped.
 

@@ -25,8 +25,10 @@ class Batched:
         count = len(arguments[0])
         given = [np.ascontiguousarray(argument, float) for argument in arguments]
         results = [np.empty((count, *shape)) for shape in self.shapes]
-        for first in range(0, count, CHUNK):
-            size = min(CHUNK, count - first)
+        first = 0
+        while first < count:
+            # Mapping a function takes time and memory, so only powers of two are mapped.
+            size = min(CHUNK, 1 << (count - first).bit_length() - 1)
             if size not in self.buffers:
                 self.buffers[size] = self.function.map(size).buffer()
             buffer, run = self.buffers[size]
@@ -35,4 +37,5 @@ class Batched:
             for i, result in enumerate(results):
                 buffer.set_res(i, result[first : first + size].reshape(-1).data)
             run()
+            first += size
         return [r if np.isfinite(r.sum()) else np.nan_to_num(r, posinf=LARGE, neginf=-LARGE) for r in results]

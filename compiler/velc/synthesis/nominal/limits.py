@@ -4,11 +4,9 @@ Limits and the room for a tube stand in three slots for each step: at its start;
 happens during a `der` step; and at its end, with room for that instant alone.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from attrs import frozen
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
@@ -16,54 +14,19 @@ from velc.language.expression import Expr
 from velc.language.number import ZERO
 from velc.language.predicate import AllOf, AnyOf, Clause, Comparison, Predicate
 from velc.proof.demands import AT_THE_END, DURING, Demand, demands_of
-from velc.proof.natural import settles
 from velc.proof.system import System
+from velc.synthesis.nominal.margins import Scored, Shunned, score
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference
 
 END_OF_SLOT = [0, 1, 1]
 ENDS = [0, 2]  # The slots that stand for the two ends of a step.
-Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only as a last resort.
 SIGN = np.array([-1.0, 1.0])
 
 
 def by_end(slots: Array) -> Array:
     """Sum the slots that stand at the same end of a step."""
     return np.stack([slots[:, 0], slots[:, 1] + slots[:, 2]], 1)
-
-
-@frozen(eq=False)
-class Scored:
-    """A predicate's margin at each point of a batch, and those of its parts."""
-
-    predicate: Predicate
-    margin: Array
-    parts: tuple["Scored", ...] = ()
-
-    def chosen(self, wanted: NDArray[np.bool_]) -> list[tuple[Comparison, NDArray[np.bool_]]]:
-        """The comparisons on the best side of each `or`, each with the `wanted` points at which it is."""
-        if isinstance(self.predicate, Comparison):
-            return [(self.predicate, wanted)]
-        if isinstance(self.predicate, AllOf) or not self.parts:
-            return [choice for part in self.parts for choice in part.chosen(wanted)]
-        best = np.argmax([part.margin for part in self.parts], 0)
-        return [choice for i in np.unique(best[wanted]) for choice in self.parts[i].chosen(wanted & (best == i))]
-
-
-def score(
-    predicate: Predicate, plant: Plant, low: Array, high: Array, unit: Array, shunned: Shunned | None = None
-) -> Scored:
-    """Margins, in `unit`s, when the gauged quantities span [low, high]. All three have shape (batch, quantities)."""
-    if isinstance(predicate, Comparison):
-        if settles(predicate, plant.system.spans[predicate.quantity]):
-            return Scored(AllOf(()), np.full(len(low), np.inf))
-        i, limit = plant.gauge.limit_of(predicate)
-        margin = (limit - high[:, i] if predicate.upper else low[:, i] - limit) / unit[:, i]
-        return Scored(predicate, margin if shunned is None else margin - 1e3 * shunned(i, limit))
-    parts = tuple(score(part, plant, low, high, unit, shunned) for part in predicate.parts)
-    margins = np.reshape([part.margin for part in parts], (len(parts), len(low)))
-    margin = margins.min(0, initial=np.inf) if isinstance(predicate, AllOf) else margins.max(0, initial=-np.inf)
-    return Scored(predicate, margin, parts)
 
 
 def domain_of(node: Expr) -> Predicate | None:

@@ -8,7 +8,8 @@ from attrs import frozen
 from velc.controller.plan import Array
 from velc.graph import Stage
 from velc.language.predicate import AllOf, Predicate, conjuncts, names_of
-from velc.synthesis.nominal.limits import Scored, domain_of, score
+from velc.synthesis.nominal.limits import domain_of
+from velc.synthesis.nominal.margins import score
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import wrapped
 from velc.synthesis.nominal.scales import Scales
@@ -44,7 +45,7 @@ class Terrain:
 
     def margin(self, predicate: Predicate, first: Array, second: Array, unit: Array) -> Array:
         """The margin with which one side of each `or` holds at both of two batches of the quantities' values."""
-        return self._score(predicate, np.minimum(first, second), np.maximum(first, second), unit).margin
+        return score(predicate, self.plant, np.minimum(first, second), np.maximum(first, second), unit).margin
 
     def margin_at(self, predicate: Predicate, states: Array) -> Array:
         values = self.values(states)
@@ -58,7 +59,7 @@ class Terrain:
         for attempt in range(PROJECTIONS):
             values, gradients = self.values(states), self.gradients(states)
             unit = np.linalg.norm(gradients, axis=-1) + 1e-12
-            scored = self._score(predicate, values, values, unit)
+            scored = score(predicate, self.plant, values, values, unit)
             inside = scored.margin >= 0
             if inside.all() or attempt == PROJECTIONS - 1:
                 break
@@ -87,9 +88,6 @@ class Terrain:
         """1 for each state that the predicates name, else 0."""
         names = names_of(AllOf(tuple(predicates)))
         return np.array([float(state.name in names) for state in self.plant.system.states])
-
-    def _score(self, predicate: Predicate, low: Array, high: Array, unit: Array) -> Scored:
-        return score(predicate, self.plant, low, high, np.broadcast_to(unit, low.shape))
 
     def _commands(self, states: Array) -> Array:
         return np.tile(self.plant.limits.mean(1), (len(states), 1))
