@@ -134,12 +134,21 @@ def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, width
 
 
 def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: int) -> Swept:
-    """`sweep`, where a row that several watched values share is swept once. Most of its time goes on the rows."""
-    marks = np.cos(np.arange(steps.rows[:, 0].size)).reshape(len(steps.rows), -1)
-    _, distinct, copies = np.unique(np.einsum("twi,ti->w", steps.rows, marks), True, True, equal_nan=False)
-    rows = steps.rows[:, distinct]
+    """`sweep`, where watched values that differ only by a factor and a constant are swept once, as one row.
+
+    Most of its time goes on the rows.
+    """
+    offsets, slopes = steps.rows[..., 0], steps.rows * (np.arange(steps.rows.shape[2]) > 0)
+    factors = np.take_along_axis(slopes, np.abs(slopes).argmax(2, keepdims=True), 2)
+    rows = slopes / np.where(factors == 0, 1, factors)
+    # Entries are compared by their logarithms, so that none is overlooked for its units.
+    mixer = np.cos(np.arange(rows[:, 0].size)).reshape(len(rows), -1)
+    marks = np.einsum("twi,ti->w", np.arcsinh(1e150 * rows), mixer).round(7)
+    _, distinct, copies = np.unique(marks, True, True, equal_nan=False)
+    rows = rows[:, distinct]
     swept = sweep(evolve(steps, rows=rows, spread=np.zeros(rows.shape[:2])), start, closing, keep)
-    return evolve(swept, low=swept.low[:, copies] - steps.spread, high=swept.high[:, copies] + steps.spread)
+    low, high = (offsets + factors[..., 0] * end[:, copies] for end in (swept.low, swept.high))
+    return evolve(swept, low=np.minimum(low, high) - steps.spread, high=np.maximum(low, high) + steps.spread)
 
 
 def lasso_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Lasso:
