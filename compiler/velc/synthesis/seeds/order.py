@@ -16,7 +16,7 @@ from velc.synthesis.seeds.orbit import orbiting
 from velc.synthesis.seeds.shuffle import shuffling
 from velc.synthesis.seeds.swing import dynamic_seed
 from velc.synthesis.seeds.terrain import Terrain
-from velc.synthesis.seeds.vehicle import Vehicle, can_rest, vehicle_of
+from velc.synthesis.seeds.vehicle import Vehicle, is_helpless_at_rest, vehicle_of
 
 CELLS = {1: 200, 2: 40, 3: 14, 4: 8}  # To a state's size, by the number of states.
 
@@ -63,7 +63,7 @@ class Seeds:
     @cached_property
     def must_stir(self) -> bool:
         """Whether a cycle in which the plant stands still cannot be proved."""
-        return self.vehicle is not None and not can_rest(self.terrain, self.vehicle)
+        return self.vehicle is not None and is_helpless_at_rest(self.terrain, self.vehicle)
 
     @cached_property
     def has_obstacles(self) -> bool:

@@ -14,8 +14,9 @@ from velc.synthesis.seeds.terrain import Terrain
 from velc.synthesis.seeds.vehicle import Vehicle
 
 PERIODS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
-ROOM = 0.4  # The share of the margin at the centre that is left for the tube.
-VIGOUR = 0.5  # The share of the way from a command's idle value to its nearer limit.
+ROOM = 0.3  # The share of the margin at the centre that is left for the tube.
+# The share of the way from a command's idle value to its nearer limit, if it sets the speed and if it only changes it.
+VIGOUR = (0.7, 0.5)
 
 
 def shuffling(terrain: Terrain, vehicle: Vehicle, seed: Reference) -> Reference | None:
@@ -62,7 +63,8 @@ def _swung(terrain: Terrain, vehicle: Vehicle, centre: Array, steps: int, swings
     """The states and commands of the cosine of commands that goes farthest from `centre` without turning, and back."""
     plant = terrain.plant
     idle = np.array([command.idle for command in plant.system.interface.inputs])
-    sizes = VIGOUR * np.abs(plant.limits - idle[:, None]).min(1) * directions(plant.inputs, np.random.default_rng(0))
+    largest = VIGOUR[bool(vehicle.paces)] * np.abs(plant.limits - idle[:, None]).min(1)
+    sizes = largest * directions(plant.inputs, np.random.default_rng(0))
     commands = idle + np.cos(math.tau * swings * (np.arange(steps) + 0.5) / steps)[:, None, None] * sizes
     visited = [np.tile(centre, (len(sizes), 1))]
     for command in commands:

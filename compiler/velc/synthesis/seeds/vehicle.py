@@ -53,15 +53,17 @@ def vehicle_of(terrain: Terrain) -> Vehicle | None:
     return next(filter(None, (_probed(terrain, *each) for each in terrain.plant.planes)), None)
 
 
-def can_rest(terrain: Terrain, vehicle: Vehicle) -> bool:
-    """Whether errors both ways in the plane can shrink while the vehicle stands still."""
-    plant, state = terrain.plant, terrain.scales.start.copy()
-    state[vehicle.paces] = 0
+def is_helpless_at_rest(terrain: Terrain, vehicle: Vehicle) -> bool:
+    """Whether the vehicle can stand still, and some error in its plane can then never shrink."""
+    plant, plane, state = terrain.plant, vehicle.plane, terrain.scales.start.copy()
+    state[vehicle.paces] = np.clip(0, *terrain.scales.bounds[vehicle.paces].T)
     idle = [command.idle for command in plant.system.interface.inputs]
-    carry, push, _ = np.hsplit(plant.linearise(np.array([[*state, *idle, 1]])).motion[0], [plant.seen, -1])
+    linear = plant.linearise(np.array([[*state, *idle, 1]]))
+    carry, push, _ = np.hsplit(linear.motion[0], [plant.seen, -1])
+    if (linear.following[0, plane] != state[plane]).any() or (np.abs(np.diag(carry)[plane]) < 1).all():
+        return False
     pushes = np.hstack(list(accumulate([carry] * plant.seen, lambda moved, by: by @ moved, initial=push)))
-    decays = (np.abs(np.diag(carry)[vehicle.plane]) < 1).all()
-    return bool(decays or np.linalg.matrix_rank(np.nan_to_num(pushes[vehicle.plane]), rtol=1e-9) == 2)
+    return bool(np.linalg.matrix_rank(np.nan_to_num(pushes[plane]), rtol=1e-9) < 2)
 
 
 def _probed(terrain: Terrain, heading: int, plane: list[int]) -> Vehicle | None:
