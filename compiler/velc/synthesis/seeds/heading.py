@@ -1,7 +1,5 @@
 """Seeds for a vehicle: the path of a geometric one, with a heading and a time for each straight part."""
 
-import math
-
 import numpy as np
 
 from velc.controller.plan import Array
@@ -28,7 +26,7 @@ def aimed(terrain: Terrain, vehicle: Vehicle, seed: Reference) -> Reference:
         # Gaits know nothing of inertia, but the reach from the start does.
         length = np.linalg.norm(np.diff(corners[:, vehicle.plane], axis=0), axis=1).sum()
         least = (reach < length).sum() * (reach[-1] >= length)
-        travel.append(min(math.ceil(SLOWNESS * max(times[-1], least)) + plant.system.model.delay, most))
+        travel.append(int(np.fmin(np.ceil(SLOWNESS * max(times[-1], least)) + plant.system.model.delay, most)))
         positions = np.interp(np.linspace(0, times[-1], travel[-1] + 1)[1:], times, range(len(times)))
         rows += [interpolate(driven, positions), np.tile(driven[-1], (leg.stage.hold, 1))]
         ends.append(driven[-1, :n])
