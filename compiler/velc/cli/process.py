@@ -1,5 +1,6 @@
 """The process round a command: its threads, its streams and its exit status."""
 
+import contextlib
 import gc
 import io
 import json
@@ -25,13 +26,16 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     if "--json" in arguments:
-        with os.fdopen(os.dup(1), "w") as stdout:
+        with contextlib.suppress(BrokenPipeError), os.fdopen(os.dup(1), "w") as stdout:
             os.dup2(2, 1)  # whatever else is printed, even by a native library, goes to stderr
             outcome = _run(arguments)
             print(json.dumps(outcome, default=str), file=stdout)
     else:
         outcome = _run(arguments)
-        show(outcome, command=next((word for word in arguments if word in velc.commands), ""))
+        try:
+            show(outcome, command=next((word for word in arguments if word in velc.commands), ""))
+        except BrokenPipeError:  # The reader, such as `head`, has all that it wants. Python flushes again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     gc.freeze()  # spares the interpreter's last collection, a tenth of a small build
     sys.exit(130 if outcome is _INTERRUPTED else _EXIT_STATUS[outcome["status"]])
 
