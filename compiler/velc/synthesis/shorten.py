@@ -112,9 +112,8 @@ def _hurried(design: Design, too_short: NDArray[np.float64]) -> Design:
         trial.descent.shortest = np.minimum(floor, np.sqrt(np.maximum(too_short, 1) * floor))
         held_back = reference.duration < 1.01 * floor
         gain = reference.weights @ (held_back * (floor - trial.descent.shortest))
-        if gain < max(
-            (0.25 if attempt and reference.route.rests else 0.04) * reference.merit, 0.5 * reference.weights.max()
-        ):
+        worthwhile = 0.25 if attempt and reference.route.rests else 0.04  # A prefix alone counts for less.
+        if gain < max(worthwhile * reference.merit, 0.5 * reference.weights.max()):
             break
         trial.settle(free_time=True)
         if trial.fit(4) and trial.descent.reference.merit < reference.merit:

@@ -14,7 +14,7 @@ from velc.proof.natural import settles
 from velc.synthesis.nominal.plant import Plant
 
 Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only as a last resort.
-Table = tuple[NDArray[np.intp], Array, NDArray[np.bool_], NDArray[np.bool_]]
+Table = tuple[NDArray[np.intp], Array, NDArray[np.intp], NDArray[np.bool_]]
 _TABLES: WeakKeyDictionary[Plant, WeakKeyDictionary[Predicate, Table]] = WeakKeyDictionary()
 _TRUE = AllOf(())
 
@@ -42,10 +42,11 @@ def score(
 ) -> Scored:
     """Margins, in `unit`s, when the gauged quantities span [low, high]. All three broadcast to (batch, quantities)."""
     quantities, limits, upper, is_settled = _table(predicate, plant)
-    margins = np.where(upper, limits - high.T[quantities], low.T[quantities] - limits)
-    margins /= np.atleast_2d(unit).T[quantities]
+    margins = np.stack([low.T, high.T])[upper, quantities]  # It may be large, so it is changed in place.
+    margins -= limits[:, None]
+    margins /= np.atleast_2d(unit).T[quantities] * (1 - 2 * upper[:, None])
     if shunned is not None:
-        margins -= 1e3 * np.array([shunned(i, limit) for i, limit in zip(quantities, limits[:, 0], strict=True)])
+        margins -= 1e3 * np.array([shunned(i, limit) for i, limit in zip(quantities, limits, strict=True)])
     margins[is_settled] = np.inf
     return _gathered(predicate, zip(margins, is_settled, strict=True), len(low))
 
@@ -60,12 +61,12 @@ def _gathered(predicate: Predicate, leaves: Iterator[tuple[Array, bool]], count:
 
 
 def _table(predicate: Predicate, plant: Plant) -> Table:
-    """Each comparison's quantity, its limit and whether that is an upper one as columns, and whether it is settled."""
+    """Each comparison's quantity, its limit, 1 if that is an upper one, and whether it is settled."""
     tables = _TABLES.setdefault(plant, WeakKeyDictionary())
     if predicate not in tables:
         made = list(comparisons(predicate))
         quantities, limits = np.reshape([plant.gauge.limit_of(each) for each in made], (-1, 2)).T
-        upper = np.array([each.upper for each in made], bool)
+        upper = np.array([each.upper for each in made], np.intp)
         is_settled = np.array([settles(each, plant.system.spans[each.quantity]) for each in made], bool)
-        tables[predicate] = quantities.astype(np.intp), limits[:, None], upper[:, None], is_settled
+        tables[predicate] = quantities.astype(np.intp), limits, upper, is_settled
     return tables[predicate]
