@@ -6,7 +6,6 @@ import numpy as np
 
 from velc.controller.plan import Array
 from velc.language.predicate import Predicate, combine, comparisons
-from velc.proof.natural import settles
 from velc.synthesis.nominal.plant import Plant
 
 FAR = 1e3  # The margin of what always holds.
@@ -18,10 +17,7 @@ class Scorer:
     def __init__(self, plant: Plant, predicates: Iterable[Predicate], unit: Array) -> None:
         made = list(dict.fromkeys(comparison for predicate in predicates for comparison in comparisons(predicate)))
         self.plant, self.positions = plant, {comparison: i for i, comparison in enumerate(made)}
-        self.quantities = np.array([plant.gauge.limit_of(comparison)[0] for comparison in made], np.intp)
-        self.limits = np.array([plant.gauge.limit_of(comparison)[1] for comparison in made])
-        self.sides = np.array([comparison.upper for comparison in made], np.intp)
-        is_sure = np.array([settles(each, plant.system.spans[each.quantity]) for each in made], bool)
+        self.quantities, self.limits, self.sides, is_sure = plant.gauge.table(made)
         self.slopes, self.offsets = ~is_sure * (2 * self.sides - 1) / unit[self.quantities], FAR * is_sure
 
     def of_bounds(self, bounds: Array) -> Callable[[Predicate], Array]:

@@ -60,7 +60,7 @@ class World:
         self.scales = scales_of(plant, Route(tuple(range(len(stages))), stages, None), box)
         self.terrain = Terrain(plant, self.scales)
         self.middle, self.half_range = plant.limits.mean(1), np.diff(plant.limits)[:, 0] / 2
-        self.idle = np.array([command.idle for command in self.interface.inputs])
+        self.idle = plant.idle
         self.size = np.concatenate([self.scales.size, np.tile(self.half_range + 1e-30, self.interface.history)])
         radius = np.diff(np.array(box, float))[:, 0] / 2
         self.initial = Region(self.scales.start, np.pad(radius, (0, plant.seen - plant.states)))

@@ -1,20 +1,33 @@
 """The optimiser sees a compared sum of squares as its root, of which a tube takes the same room anywhere."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import casadi
 import numpy as np
+from numpy.typing import NDArray
 
 from velc.controller.plan import Array
 from velc.language.expression import Expr, terms_of
 from velc.language.number import ONE
-from velc.language.predicate import Comparison
+from velc.language.predicate import Comparison, Predicate, comparisons
+from velc.proof.natural import settles
 from velc.proof.system import System
 
 
 def _is_sum_of_squares(node: Expr) -> bool:
     terms = terms_of(node)
     return bool(terms) and all(w.low > 0 and term.op == "power" and term.constant == ONE + ONE for w, term in terms)
+
+
+class Table(NamedTuple):
+    """An entry for each of some comparisons."""
+
+    quantities: NDArray[np.intp]
+    limits: Array  # Gauged.
+    upper: NDArray[np.intp]  # 1 for an upper limit, else 0.
+    is_settled: NDArray[np.bool_]  # Whether it holds whatever the state.
 
 
 class Gauge:
@@ -31,7 +44,8 @@ class Gauge:
                 self.mix[first + i] = 0
                 for weight, square in terms_of(node):
                     self.mix[first + i, first + quantities[square.operands[0]]] = float(weight)
-        self._quantities = quantities
+        self._system = system
+        self._tables: WeakKeyDictionary[Predicate, Table] = WeakKeyDictionary()
         self._limits: dict[Comparison, tuple[int, float]] = {}
 
     def of(self, values: Any, quantity: int) -> Any:
@@ -51,6 +65,18 @@ class Gauge:
     def limit_of(self, comparison: Comparison) -> tuple[int, float]:
         """The position of the comparison's quantity, and its gauged limit."""
         if comparison not in self._limits:
-            i = self._quantities[comparison.quantity]
+            i = self._system.quantities[comparison.quantity]
             self._limits[comparison] = i, float(self.of(float(comparison.limit), i))
         return self._limits[comparison]
+
+    def table(self, made: Sequence[Comparison]) -> Table:
+        quantities, limits = np.reshape([self.limit_of(each) for each in made], (-1, 2)).T
+        upper = np.array([each.upper for each in made], np.intp)
+        is_settled = np.array([settles(each, self._system.spans[each.quantity]) for each in made], bool)
+        return Table(quantities.astype(np.intp), limits, upper, is_settled)
+
+    def table_of(self, predicate: Predicate) -> Table:
+        """That of its comparisons, from left to right."""
+        if predicate not in self._tables:
+            self._tables[predicate] = self.table(list(comparisons(predicate)))
+        return self._tables[predicate]

@@ -2,20 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
 from velc.controller.plan import Array
-from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
-from velc.proof.natural import settles
+from velc.language.predicate import AllOf, Comparison, Predicate
 from velc.synthesis.nominal.plant import Plant
 
 Shunned = Callable[[int, float], NDArray[np.bool_]]  # Where a quantity's limit is chosen only as a last resort.
-Table = tuple[NDArray[np.intp], Array, NDArray[np.intp], NDArray[np.bool_]]
-_TABLES: WeakKeyDictionary[Plant, WeakKeyDictionary[Predicate, Table]] = WeakKeyDictionary()
 _TRUE = AllOf(())
 
 
@@ -41,7 +37,7 @@ def score(
     predicate: Predicate, plant: Plant, low: Array, high: Array, unit: Array, shunned: Shunned | None = None
 ) -> Scored:
     """Margins, in `unit`s, when the gauged quantities span [low, high]. All three broadcast to (batch, quantities)."""
-    quantities, limits, upper, is_settled = _table(predicate, plant)
+    quantities, limits, upper, is_settled = plant.gauge.table_of(predicate)
     margins = np.stack([low.T, high.T])[upper, quantities]  # It may be large, so it is changed in place.
     margins -= limits[:, None]
     margins /= np.atleast_2d(unit).T[quantities] * (1 - 2 * upper[:, None])
@@ -58,15 +54,3 @@ def _gathered(predicate: Predicate, leaves: Iterator[tuple[Array, bool]], count:
     parts = tuple(_gathered(part, leaves, count) for part in predicate.parts)
     pick, neutral = (np.minimum, np.inf) if isinstance(predicate, AllOf) else (np.maximum, -np.inf)
     return Scored(predicate, reduce(pick, [part.margin for part in parts] or [np.full(count, neutral)]), parts)
-
-
-def _table(predicate: Predicate, plant: Plant) -> Table:
-    """Each comparison's quantity, its limit, 1 if that is an upper one, and whether it is settled."""
-    tables = _TABLES.setdefault(plant, WeakKeyDictionary())
-    if predicate not in tables:
-        made = list(comparisons(predicate))
-        quantities, limits = np.reshape([plant.gauge.limit_of(each) for each in made], (-1, 2)).T
-        upper = np.array([each.upper for each in made], np.intp)
-        is_settled = np.array([settles(each, plant.system.spans[each.quantity]) for each in made], bool)
-        tables[predicate] = quantities.astype(np.intp), limits, upper, is_settled
-    return tables[predicate]

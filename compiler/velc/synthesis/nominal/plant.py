@@ -49,6 +49,7 @@ class Plant:
         self.first_quantity = self.inputs * (2 if system.interface.history else 1)
         self.signals = self.first_quantity + len(system.quantities)
         self.limits = np.array([command.limits for command in system.interface.inputs])
+        self.idle = np.array([command.idle for command in system.interface.inputs])
         self.point = casadi.SX.sym("point", self.seen + self.inputs + 1)
         curved = names_in(system.operands)
         self.is_curved = np.array([name in curved for name in system.names[: self.seen]])

@@ -43,7 +43,7 @@ class Scales:
 def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     system = plant.system
     ends = np.array(box[: plant.states], float)
-    idle = [command.idle for command in system.interface.inputs] * system.interface.history
+    idle = np.tile(plant.idle, system.interface.history)
     start, bounds = np.concatenate([np.array(box, float).mean(1), idle])[: plant.seen], _bounds(system)
     # A state is at least as large as the start, and as far as the farthest value that a stage compares it with.
     known = np.diff(ends)[:, 0] / 2

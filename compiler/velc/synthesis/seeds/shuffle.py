@@ -61,8 +61,7 @@ def _period(terrain: Terrain, vehicle: Vehicle, centre: Array, wanted: AllOf) ->
 
 def _swung(terrain: Terrain, vehicle: Vehicle, centre: Array, steps: int, swings: int) -> tuple[Array, Array] | None:
     """The states and commands of the cosine of commands that goes farthest from `centre` without turning, and back."""
-    plant = terrain.plant
-    idle = np.array([command.idle for command in plant.system.interface.inputs])
+    plant, idle = terrain.plant, terrain.plant.idle
     largest = VIGOUR[bool(vehicle.paces)] * np.abs(plant.limits - idle[:, None]).min(1)
     sizes = largest * directions(plant.inputs, np.random.default_rng(0))
     commands = idle + np.cos(math.tau * swings * (np.arange(steps) + 0.5) / steps)[:, None, None] * sizes

@@ -57,8 +57,7 @@ def is_helpless_at_rest(terrain: Terrain, vehicle: Vehicle) -> bool:
     """Whether the vehicle can stand still, and some error in its plane can then never shrink."""
     plant, plane, state = terrain.plant, vehicle.plane, terrain.scales.start.copy()
     state[vehicle.paces] = np.clip(0, *terrain.scales.bounds[vehicle.paces].T)
-    idle = [command.idle for command in plant.system.interface.inputs]
-    linear = plant.linearise(np.array([[*state, *idle, 1]]))
+    linear = plant.linearise(np.array([[*state, *plant.idle, 1]]))
     carry, push, _ = np.hsplit(linear.motion[0], [plant.seen, -1])
     if (linear.following[0, plane] != state[plane]).any() or (np.abs(np.diag(carry)[plane]) < 1).all():
         return False
