@@ -37,6 +37,7 @@ _CHARACTERS = {
     "?": ("the character", not_yet("switching dynamics")),
     "\0": ("the character", "the file may be UTF-16: save it with the encoding UTF-8"),
 }
+_CONTROLS = {"\b": "backspace", "\v": "vertical tab", "\f": "form feed", "\r": "carriage return", "\x85": "next line"}
 
 _SLIPS = (
     (r"\*\*", "`**` is not an operator", "write a power as `x^2`"),
@@ -79,8 +80,32 @@ def stray_character(place: Place) -> TaskError:
     kind, hint = next((words for group, words in _CHARACTERS.items() if character in group), ("the character", ""))
     shown = f"`{character}`" if character.isprintable() else ""
     if not (character.isascii() and shown):
-        shown = f"{shown} (U+{ord(character):04X} {unicodedata.name(character, 'control character').lower()})".strip()
+        shown = f"{shown} ({_code_of(character)})".strip()
     return TaskError(f"{kind} {shown} is not part of the language", place, hint)
+
+
+def deceptive_character(place: Place) -> TaskError:
+    character = place.source_line[place.column - 1]
+    if character == "\0":
+        return stray_character(place)
+    if len(f"a{character}b".splitlines()) > 1:
+        message = "some editors end the line here and others do not"
+        hint = "replace it with a line end like the others in the file, or with a space"
+    else:
+        message, hint = "a hidden character can make this line look other than it reads", "delete it"
+    return TaskError(message, place, f"the character is {_code_of(character)}: {hint}")
+
+
+def look_alike(source: Source, first: Token, second: Token) -> TaskError:
+    letters = zip(*(unicodedata.normalize("NFD", word) for word in (first, second)), strict=True)
+    there, here = next(map(_code_of, pair) for pair in letters if pair[0] != pair[1])
+    message = f"`{second}` looks like `{first}` at {source.place(first)}, and is another name"
+    return TaskError(message, source.place(second), f"it has {here} where that has {there}; retype or rename one")
+
+
+def _code_of(character: str) -> str:
+    name = _CONTROLS.get(character) or unicodedata.name(character, "control character").lower()
+    return f"U+{ord(character):04X} {name}"
 
 
 def stray_token(source: Source, read: Sequence[Token], token: Token, expected: Collection[str]) -> TaskError:

@@ -59,4 +59,8 @@ def _width(character: str) -> int:
 
 def _printable(text: str) -> str:
     """`text` without the control characters that a terminal would act on."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+    return "".join(c if c.isprintable() else " " if _is_space(c) else "\ufffd" for c in text)
+
+
+def _is_space(character: str) -> bool:
+    return character == "\t" or unicodedata.category(character) == "Zs"

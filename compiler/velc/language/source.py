@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Any
 
 from attrs import define, field, frozen
@@ -37,7 +38,8 @@ class Source:
         except UnicodeDecodeError as error:
             place = cls.of(name, error.object[: error.start]).end()
             raise TaskError("the file is not UTF-8", place, "save it with the encoding UTF-8") from None
-        text = re.sub(r"\r\n?", "\n", text)
+        # In a file with line feeds, editors disagree on whether a lone carriage return ends a line, so it is left in.
+        text = text.replace("\r\n" if "\n" in text else "\r", "\n")
         return cls(name, text, tuple(text.split("\n")))
 
     def at(self, line: int, column: int) -> Place:
@@ -55,6 +57,16 @@ class Source:
         """The text from `first` to `last` on one line, without comments."""
         text = self.text[_outermost(first, 0).start_pos : _outermost(last or first, -1).end_pos]
         return unicodedata.normalize("NFC", " ".join(re.sub("#.*", "", text).split()))
+
+
+def tokens_in(syntax: Syntax) -> Iterator[Token]:
+    pending = [syntax]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Branch):
+            pending += item.children
+        else:
+            yield item
 
 
 def _outermost(syntax: Syntax, side: int) -> Token:

@@ -1,12 +1,11 @@
 """Text to syntax trees, one for each statement."""
 
-import unicodedata
 from functools import cache
 from pathlib import Path
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
-from velc.language import diagnosis, limits
+from velc.language import appearance, diagnosis, limits
 from velc.language.source import Branch, Source
 
 _STACK_PER_LEVEL = 4
@@ -21,6 +20,7 @@ def _parser() -> Lark:
 
 def parse(source: Source, tokens_before: int) -> tuple[list[Branch], int]:
     """The statements, and the count of tokens in this file and those read before it."""
+    appearance.check_lines(source)
     parser = _parser().parse_interactive(source.text)
     stack = parser.parser_state.state_stack
     read: list[Token] = []
@@ -32,7 +32,7 @@ def parse(source: Source, tokens_before: int) -> tuple[list[Branch], int]:
                 limits.WORD.check(len(token), source.place(token))
                 limits.NESTING.check(len(stack), source.place(token))
             if token.type == "NAME" and not (token.isascii() and token.isidentifier()):
-                token = _name(source, token)
+                token = appearance.plain_name(source, token)
             parser.feed_token(token)
             read.append(token)
         statements: list[Branch] = parser.feed_eof().children  # type: ignore[no-untyped-call]
@@ -40,13 +40,5 @@ def parse(source: Source, tokens_before: int) -> tuple[list[Branch], int]:
         raise diagnosis.stray_character(source.at(error.line, error.column)) from None
     except UnexpectedToken as error:
         raise diagnosis.stray_token(source, read, error.token, error.expected) from None
+    appearance.check_words(source, read)
     return statements, tokens_before + len(read)
-
-
-def _name(source: Source, token: Token) -> Token:
-    """The name with its accents composed, so that both ways to write `é` are one name."""
-    for offset, character in enumerate(token):
-        if not (character if offset == 0 else "_" + character).isidentifier():
-            start = source.place(token)
-            raise diagnosis.stray_character(source.at(start.line, start.column + offset))
-    return Token.new_borrow_pos("NAME", unicodedata.normalize("NFC", token), token)
