@@ -67,6 +67,14 @@ def compare(algebra: Algebra, left: Linear, order: str, right: Linear, place: Pl
     return Formula(holds, fails, algebra.is_partial(excess))
 
 
+def where_defined(algebra: Algebra, formula: Formula, zero: Linear, place: Place) -> Formula:
+    """`formula`, with the partial nodes of `zero` in both it and its negation. All their weights are 0."""
+    if not zero.terms:
+        return formula
+    defined = compare(algebra, zero, "<", Linear(ONE), place)
+    return Formula(all_of([formula, defined]).holds, all_of([~formula, defined]).holds, partial=True)
+
+
 def check_range(low: Real, high: Real) -> None:
     """Ends that are too close to tell apart pass: nothing relies on their order."""
     if (high - low).sign == -1:

@@ -11,7 +11,7 @@ from velc.language.algebra import MINUS, Algebra, Linear
 from velc.language.error import TaskError, located
 from velc.language.logic import Formula
 from velc.language.predicate import Clause
-from velc.language.real import ONE, Real
+from velc.language.real import ONE, ZERO, Real
 from velc.language.scope import Level, Scope, Template
 from velc.language.source import Branch, Source, Syntax
 
@@ -125,8 +125,13 @@ class Meaning:
         if not isinstance(template, Template):
             return functions.apply(self.algebra, name, arguments, self.source.place(name))
         inner = evolve(self, source=template.source, arguments=dict(zip(template.formals, arguments, strict=True)))
+        # Zero times an argument keeps just its partial nodes, so their domains are demanded though the body drops them.
+        dropped = self.algebra.sum((ZERO, inner.arguments[formal]) for formal in template.unused)
         try:
-            return inner.truth(template.body) if symbol.kind == "region" else inner.number(template.body)
+            if symbol.kind == "region":
+                return logic.where_defined(self.algebra, inner.truth(template.body), dropped, self.source.place(name))
+            value = inner.number(template.body)
+            return self.algebra.sum([(ONE, value), (ONE, dropped)]) if dropped.terms else value
         except TaskError as error:
             if not self.arguments:
                 error.hint = f"{error.hint}\nin `{name}`, as used at {self.source.place(name)}".strip()

@@ -39,9 +39,10 @@ class Survey:
 
 @frozen(eq=False)
 class Template:
-    """A `let` or `region` with formals."""
+    """A `let` or `region` with formals. `unused` are those that its body does not mention."""
 
     formals: tuple[str, ...]
+    unused: tuple[str, ...]
     body: Syntax
     source: Source
 

@@ -13,7 +13,7 @@ from velc.language.number import Number, Range
 from velc.language.predicate import Clause
 from velc.language.real import ONE, Real
 from velc.language.scope import Level, Survey, Symbol, Template
-from velc.language.source import Branch, Syntax
+from velc.language.source import Branch, Syntax, tokens_in
 
 _STATE_KINDS = ("state", "angle")
 _LEVELS = {"state": Level.STATES, "angle": Level.STATES, "input": Level.INPUTS}
@@ -41,7 +41,9 @@ class Statements:
             names[str(formal)] = None
         survey = scope.survey(source, body, Level.STATES if keyword == "region" else Level.UNKNOWNS, names)
         if names:
-            self._declare(keyword, name, Template(tuple(names), body, source), survey)
+            mentioned = set(map(str, tokens_in(body)))
+            unused = tuple(formal for formal in names if formal not in mentioned)
+            self._declare(keyword, name, Template(tuple(names), unused, body, source), survey)
         elif keyword == "region":
             self._declare(keyword, name, self.meaning.truth(body), survey)
         else:
