@@ -58,6 +58,7 @@ def new(name: Path, plant: str, force: bool) -> object:
     "--time-limit", type=float, metavar="SECONDS", help="Each search's budget.  [default: 50, or 1800 with a teacher]"
 )
 @click.option("--fresh", is_flag=True, help="Search again even if the task has not changed.")
+@click.option("--force", is_flag=True, help="Replace a bundle that was edited, or is another task file's.")
 @click.option("--teacher", metavar="sac|FILE.onnx", help="Learn from SAC or from your network, not the optimiser.")
 @click.option("--seed", default=0, metavar="N", help="Of SAC's training.")
 @click.option("--guided", is_flag=True, help="Guide SAC by a learned surrogate of the verifier.")

@@ -30,6 +30,7 @@ def _show_builds(builds: dict[str, Outcome]) -> None:
     certified = [outcome for outcome in builds.values() if outcome["status"] == "certified"]
     for outcome in certified:
         click.secho(_certified(outcome), fg="green")
+        click.echo("".join(f"{line}\n" for line in _notes(outcome)), nl=False)
     for task, outcome in builds.items():
         if outcome["status"] != "certified":
             click.echo(f"{task}:", err=True)
@@ -43,10 +44,20 @@ def _certified(outcome: Outcome) -> str:
     return f"certified {outcome['bundle']}: {counted(outcome['prefix_steps'], 'step')}, then {then}"
 
 
+def _notes(outcome: Outcome) -> Iterator[str]:
+    for path in outcome["library_differs"]:
+        yield f"  warning: the bundle's copy of {path!r} differs from the installed library: it is older, newer or edited"
+    if outcome["library_differs"]:
+        yield "  the proof is about the bundle's copy; `velc check --against TASK.vel` tests it against the installed one"
+    if outcome["kept"]:
+        yield f"  velc replaced files that may hold edits of yours, and saved them in {outcome['kept']}"
+
+
 def _build(outcome: Outcome) -> Iterator[str]:
     folder, name = outcome["bundle"], outcome["name"]
     yield _certified(outcome)
     yield f"  wrote {name}.c, {name}.h and {name}.onnx; {folder / 'report.html'} shows the proof"
+    yield from _notes(outcome)
     for command, distance in outcome.get("distances", {}).items():
         yield "  `{}` differs from the network's by {rms:.3g} (rms), and at most {greatest:.3g}, in random runs".format(
             command, **distance
@@ -58,12 +69,17 @@ def _build(outcome: Outcome) -> Iterator[str]:
 def _emit(outcome: Outcome) -> Iterator[str]:
     yield _certified(outcome)
     yield "  wrote {name}.c, {name}.h and {name}.onnx".format_map(outcome)
+    yield from _notes(outcome)
 
 
 def _check(outcome: Outcome) -> Iterator[str]:
     yield _certified(outcome)
-    for heading in ("proved", "assumed"):
-        yield from ["", f"{heading}:", *(f"  - {sentence}" for sentence in outcome[heading])]
+    yield from _notes(outcome)
+    proved = (
+        "proved, with the bundle's own library and not the installed one" if outcome["library_differs"] else "proved"
+    )
+    for heading, sentences in ((proved, outcome["proved"]), ("assumed", outcome["assumed"])):
+        yield from ["", f"{heading}:", *(f"  - {sentence}" for sentence in sentences)]
 
 
 def _new(outcome: Outcome) -> Iterator[str]:
