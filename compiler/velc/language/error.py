@@ -1,12 +1,10 @@
-"""The one exception for a task file that is wrong, and how it is shown."""
+"""The one exception for a task file that is wrong."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from velc.language import excerpt
 from velc.language.place import Place
-
-_SHOWN_AROUND = 80
 
 
 class TaskError(Exception):
@@ -20,11 +18,7 @@ class TaskError(Exception):
         self.others: tuple[TaskError, ...] = ()
 
     def __str__(self) -> str:
-        lines = [f"error: {self.message}"]
-        if self.place:
-            lines = [f"{lines[0]} ({self.place})", *_excerpt(self.place)]
-        lines += [f"  {line}" for line in self.hint.splitlines()]
-        return "\n".join([*map(_printable, lines), *map(str, self.others)])
+        return "\n".join([excerpt.shown(self.message, self.place, self.hint), *map(str, self.others)])
 
 
 class LimitError(TaskError):
@@ -39,28 +33,3 @@ def located(place: Place) -> Iterator[None]:
     except TaskError as error:
         error.place = error.place or place
         raise
-
-
-def _excerpt(place: Place) -> list[str]:
-    """The source line, cut short if it is long, and a caret under the column."""
-    before, after = place.source_line[: place.column - 1], place.source_line[place.column - 1 :]
-    if len(before) > _SHOWN_AROUND:
-        before = "..." + before[-_SHOWN_AROUND:]
-    if len(after) > _SHOWN_AROUND:
-        after = after[:_SHOWN_AROUND] + "..."
-    return [f"  {before}{after}".rstrip(), "  " + " " * sum(map(_width, before)) + "^"]
-
-
-def _width(character: str) -> int:
-    if unicodedata.combining(character):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
-
-
-def _printable(text: str) -> str:
-    """`text` without the control characters that a terminal would act on."""
-    return "".join(c if c.isprintable() else " " if _is_space(c) else "\ufffd" for c in text)
-
-
-def _is_space(character: str) -> bool:
-    return character == "\t" or unicodedata.category(character) == "Zs"

@@ -1,11 +1,10 @@
 """Advice that goes under an error. Nothing here decides what is accepted."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from difflib import get_close_matches
-from itertools import islice, pairwise
+from itertools import islice
 
-from velc.language.source import Branch, Source, Syntax
+from velc.language.source import Branch, Source
 
 DECIMAL_COMMA = "write `0.5`, not `0,5`"
 ANGLE_RULE = (
@@ -27,16 +26,6 @@ _MOST_CANDIDATES = 2_000
 
 def a(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
-
-
-def has_decimal_comma(source: Source, arguments: Sequence[Syntax]) -> bool:
-    """Whether a whole number, a comma and a digit follow each other, with no space, between two arguments."""
-    return any(
-        re.search(r"(?<![\w.])[0-9]+$", source.words(left))
-        and source.words(right)[0].isdigit()
-        and source.words(left, right) == f"{source.words(left)},{source.words(right)}"
-        for left, right in pairwise(arguments)
-    )
 
 
 def not_yet(feature: str) -> str:

@@ -42,6 +42,23 @@ def read_sources(files: Mapping[str, bytes], entry: str) -> Model:
     return model_of(Loader(_Bundle(files)).load(entry))
 
 
+def differing_library(files: Mapping[str, bytes]) -> tuple[str, ...]:
+    """The library files among a `Program`'s that are not the installed ones, whatever their line endings."""
+    copies = {key: data for key, data in files.items() if key.startswith(f"{LIBRARY}/")}
+    installed = {f"{LIBRARY}/{path.name}": path for path in _library_folder().glob("*.vel")} if copies else {}
+    return tuple(
+        key
+        for key, data in sorted(copies.items())
+        if key not in installed or installed[key].read_bytes().splitlines() != data.splitlines()
+    )
+
+
+def _library_folder() -> Path:
+    from importlib.resources import files  # Slow to import, and many tasks use no library file.
+
+    return Path(str(files("velc.stdlib")))
+
+
 def _entry_key(file: File, name: str) -> str:
     """`name` under the fewest made-up folders that keep the user's files inside `source/` and out of the library's."""
     taken = {part.casefold() for _, used in file.keyed(name) for use in used.uses for part in use.path.split("/")}
@@ -71,9 +88,7 @@ class _Disk:
     def follow(self, user: Path, use: Use) -> Path:
         if not use.library:
             return user.parent / use.path
-        from importlib.resources import files  # Slow to import, and many tasks use no library file.
-
-        self._library = Path(str(files("velc.stdlib")))
+        self._library = _library_folder()
         names = sorted(path.stem for path in self._library.glob("*.vel"))
         name = use.path.removesuffix(".vel")
         if name not in names:

@@ -3,9 +3,11 @@
 Expansion is measured here, before any of it is done, so that a file that would expand for ever is refused at once.
 """
 
+import re
 from collections.abc import Collection
 from copy import copy
 from enum import IntEnum
+from itertools import pairwise
 
 from attrs import frozen
 from lark import Token
@@ -160,7 +162,7 @@ def _check_arguments(source: Source, name: Token, arguments: list[Syntax], wante
     if given == (wanted or 2) and wanted != 0:
         return
     # `max(x, 0,5)` would otherwise pass, with a meaning that nobody intends.
-    comma = hints.has_decimal_comma(source, arguments)
+    comma = _has_decimal_comma(source, arguments)
     if wanted is None and given > 2:
         if comma:
             raise TaskError("a comma is used as a decimal point", source.place(name), hints.DECIMAL_COMMA)
@@ -168,3 +170,13 @@ def _check_arguments(source: Source, name: Token, arguments: list[Syntax], wante
     count = {None: "two or more arguments", 0: "no arguments", 1: "1 argument"}.get(wanted, f"{wanted} arguments")
     hint = hints.DECIMAL_COMMA if comma else "a product needs its `*`" if wanted == 0 else ""
     raise TaskError(f"`{name}` takes {count}, not {given}", source.place(name), hint)
+
+
+def _has_decimal_comma(source: Source, arguments: list[Syntax]) -> bool:
+    """Whether a whole number, a comma and a digit follow each other, with no space, between two arguments."""
+    return any(
+        re.search(r"(?<![\w.])[0-9]+$", source.words(left))
+        and source.words(right)[0].isdigit()
+        and source.words(left, right) == f"{source.words(left)},{source.words(right)}"
+        for left, right in pairwise(arguments)
+    )
