@@ -56,7 +56,7 @@ def test_an_installed_velc_builds_an_example_without_torch(source, tmp_path, rel
     for command in (["build", "paper/rooms9.vel"], ["check", "build/rooms9", "--against", "paper/rooms9.vel"]):
         assert json.loads(run(venv / "bin/velc", *command, "--json", cwd=work))["status"] == "certified"
     done = attempt(venv / "bin/velc", "build", "paper/rooms9.vel", "--teacher", "sac", cwd=work)
-    assert (done.returncode, "pip install 'velc[learn]'" in done.stderr) == (2, True)
+    assert (done.returncode, 'pip install ".[learn]"' in done.stderr) == (2, True)
     shutil.rmtree(venv)
 
 

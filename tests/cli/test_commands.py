@@ -1,11 +1,11 @@
 import json
 import os
-import sys
 from importlib.metadata import version
 
 import pytest
 
-from support.programs import attempt, velc
+from cli.processes import patched
+from support.programs import velc
 from support.tasks import TOO_FAR, WALK, contents, edit, write_task
 
 
@@ -14,11 +14,6 @@ def answer(*arguments, **options):
     done = velc(*arguments, "--json", **options)
     assert "Traceback" not in done.stderr
     return done.returncode, json.loads(done.stdout)
-
-
-def patched(script, *arguments, **options):
-    """Runs the command after `script`, in one process."""
-    return attempt(sys.executable, "-c", f"{script}\nfrom velc.cli import main\nmain()", *arguments, **options)
 
 
 def test_build_then_check_then_emit(walk_task, walk_bundle, tmp_path):
@@ -30,7 +25,9 @@ def test_build_then_check_then_emit(walk_task, walk_bundle, tmp_path):
     edit(tmp_path / "build/walk/walk.c", b"sum +=", b"sum -=")
     code, rejected = answer("check", "build/walk", cwd=tmp_path)
     assert (code, rejected["status"]) == (1, "failed")
-    assert answer("emit", "build/walk", cwd=tmp_path) == (0, built)
+    code, emitted = answer("emit", "build/walk", cwd=tmp_path)
+    (kept,) = tmp_path.glob("build/walk.old-*.zip")
+    assert (code, emitted) == (0, built | {"kept": f"build/{kept.name}"})
 
 
 def test_build_takes_its_options_and_names_the_next_command(walk_task, tmp_path):

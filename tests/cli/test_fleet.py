@@ -3,37 +3,14 @@
 import json
 import os
 import signal
-import subprocess
 import sys
-import time
 
-import psutil
 import pytest
 from distributed import LocalCluster
 
-from support.programs import ROOT, attempt, velc
+from cli.processes import SLOW, awaited, searching_children, started
+from support.programs import attempt, velc
 from support.tasks import TOO_FAR, WALK, contents, write_task
-
-SLOW = [ROOT / f"examples/paper/{name}.vel" for name in ("quad_ring", "quad_triangle", "mountain_car")]
-
-
-def started(*arguments, cwd):
-    command = [sys.executable, "-m", "velc", "build", *arguments, "--json"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, cwd=cwd, text=True, start_new_session=True, **pipes)
-
-
-def awaited(find):
-    for _ in range(6000):
-        if found := find():
-            return found
-        time.sleep(0.01)
-    pytest.fail("it never came")
-
-
-def searching_children(process):
-    children = psutil.Process(process.pid).children()
-    return [child for child in children if any("casadi" in each.path for each in child.memory_maps())]
 
 
 def test_one_failure_does_not_stop_the_rest(walk_bundle, tmp_path):
@@ -65,16 +42,6 @@ def test_a_worker_that_dies_fails_only_its_own_task(tmp_path):
     assert sorted(each["status"] for each in builds.values()) == ["certified", "certified", "failed"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it finds a worker by its memory maps")
-def test_ctrl_c_stops_the_workers(tmp_path):
-    with started(*SLOW, cwd=tmp_path) as process:
-        workers = awaited(lambda: searching_children(process))
-        os.killpg(process.pid, signal.SIGINT)
-        errors = process.communicate()[1]
-    assert (process.returncode, "Traceback" in errors) == (130, False)
-    assert not any(worker.is_running() for worker in workers)
-
-
 def test_a_cluster_that_loses_a_worker_builds_the_same_bundles(built, tmp_path):
     cluster = LocalCluster(n_workers=2, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
     with cluster, started(*SLOW, "--scheduler", cluster.scheduler_address, cwd=tmp_path) as process:
@@ -92,4 +59,4 @@ def test_a_scheduler_that_cannot_be_used_is_named(walk_task, tmp_path):
 
     script = "import sys; sys.modules['distributed'] = None; from velc.cli import main; main()"
     done = attempt(sys.executable, "-c", script, "build", walk_task, "--scheduler", "pigeon://loft", cwd=tmp_path)
-    assert (done.returncode, "pip install 'velc[distributed]'" in done.stderr) == (2, True)
+    assert (done.returncode, 'pip install ".[distributed]"' in done.stderr) == (2, True)

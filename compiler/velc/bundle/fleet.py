@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
-from velc.bundle.building import DEFAULT_PARENT, Job, begin, finish
+from velc.bundle.building import DEFAULT_PARENT, Job, begin, finish, unreplaced
 from velc.bundle.options import Options, options_of
 from velc.bundle.results import Failed, Invalid, Result
-from velc.bundle.workers import NoCluster, Submit, cluster_workers, local_workers
+from velc.bundle.workers import NoCluster, search_locally, search_on_cluster
 from velc.emit.names import bundle_name
 
 log = logging.getLogger(__name__)
@@ -41,8 +42,7 @@ def build_many(tasks: Sequence[Path], out: Path | None, scheduler: str | None, *
     results = {task: each for task, each in begun.items() if not isinstance(each, Job)}
     if jobs := [each for each in begun.values() if isinstance(each, Job)]:
         try:
-            with local_workers(len(jobs)) if scheduler is None else cluster_workers(scheduler) as submit:
-                results |= _run(jobs, submit, options)
+            results |= _run(jobs, options, scheduler)
         except NoCluster as error:
             return Invalid(f"error: cannot use the scheduler at {scheduler}\n  {error}")
     if len(tasks) == 1:
@@ -62,14 +62,16 @@ def _unless_apart(folders: Mapping[Path, Path]) -> Invalid | None:
     return None
 
 
-def _run(jobs: Sequence[Job], submit: Submit, options: Options) -> dict[Path, Result]:
-    running = {submit(dict(job.program.files), job.program.entry, options, job.last): job for job in jobs}
+def _run(jobs: Sequence[Job], options: Options, scheduler: str | None) -> dict[Path, Result]:
+    searches = [(dict(job.program.files), job.program.entry, options, job.last) for job in jobs]
     results: dict[Path, Result] = {}
-    for future in as_completed(running):
-        job = running.pop(future)
-        try:
-            results[job.task] = finish(job, future.result())
-        except Exception as error:
-            results[job.task] = Failed(f"error: the build stopped on {error!r}")
-        log.info("%d of %d: %s %s", len(results), len(jobs), results[job.task].status, job.task)
+    with closing(search_locally(searches) if scheduler is None else search_on_cluster(searches, scheduler)) as finished:
+        for index, future in finished:
+            job = jobs[index]
+            try:
+                results[job.task] = finish(job, future.result())
+            except Exception as error:
+                cause = "as its worker process died" if isinstance(error, BrokenExecutor) else f"on {error!r}"
+                results[job.task] = unreplaced(job.folder, Failed(f"error: the build stopped {cause}"))
+            log.info("%d of %d: %s %s", len(results), len(jobs), results[job.task].status, job.task)
     return results

@@ -1,45 +1,54 @@
 """Who runs the searches of many builds: processes on this machine, or a Dask cluster."""
 
 import logging
-import multiprocessing
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, as_completed, wait
+from contextlib import ExitStack, closing
 
+from velc.bundle.folder import Files
+from velc.bundle.options import Options
 from velc.bundle.searching import Found, search_sources, usable_cores
+from velc.pool import Pool
 
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 
-Submit = Callable[..., Future[Found]]  # takes the arguments of `search_sources`
+Search = tuple[Files, str, Options, Files | None]  # the arguments of `search_sources`
+Finished = Generator[tuple[int, Future[Found]], None, None]  # each search by its index; closing it stops the rest
 
 
 class NoCluster(Exception):
     """`str()` is the reason."""
 
 
-@contextmanager
-def local_workers(jobs: int) -> Iterator[Submit]:
-    """One process for each core. One that dies fails only its own search, and all are stopped on leaving."""
-    from pebble import ProcessPool
+def search_locally(searches: Sequence[Search]) -> Finished:
+    """One process for each core. Each is a pool of its own, so that one that dies fails only its own search."""
+    waiting = list(enumerate(searches))[::-1]
+    running: dict[Future[Found], tuple[int, Pool]] = {}
+    with ExitStack() as pools:
 
-    pool = ProcessPool(min(jobs, usable_cores()), context=multiprocessing.get_context("spawn"))
-    try:
-        yield lambda *arguments: pool.schedule(search_sources, arguments)
-    finally:
-        pool.stop()  # type: ignore[no-untyped-call]
-        pool.join()
+        def start(pool: Pool | None) -> None:
+            if waiting:
+                (index, search), pool = waiting.pop(), pool or pools.enter_context(closing(Pool(1)))
+                running[pool.submit(search_sources, *search)] = index, pool
+
+        for _ in range(usable_cores()):
+            start(None)
+        while running:
+            done = {future: running.pop(future) for future in wait(running, return_when=FIRST_COMPLETED).done}
+            for future, (_, pool) in done.items():
+                start(None if isinstance(future.exception(), BrokenExecutor) else pool)
+            yield from ((index, future) for future, (index, _) in done.items())
 
 
-@contextmanager
-def cluster_workers(scheduler: str) -> Iterator[Submit]:
+def search_on_cluster(searches: Sequence[Search], scheduler: str) -> Finished:
     """The scheduler hands the searches of a lost worker to another."""
     try:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise NoCluster("that needs Dask: pip install 'velc[distributed]'") from None
+        raise NoCluster('that needs Dask; in a clone of velc, run: pip install ".[distributed]"') from None
     try:
         get_address_host_port(scheduler)  # A client that is given a malformed address hangs as it closes.
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -49,4 +58,5 @@ def cluster_workers(scheduler: str) -> Iterator[Submit]:
         if not client.nthreads():
             log.info("waiting for a worker to join %s", scheduler)
         executor = client.get_executor(pure=False)
-        yield lambda *arguments: executor.submit(search_sources, *arguments)
+        running = {executor.submit(search_sources, *search): index for index, search in enumerate(searches)}
+        yield from ((running.pop(future), future) for future in as_completed(running))

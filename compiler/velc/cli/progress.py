@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 import click
@@ -15,7 +15,8 @@ class _Relay(logging.Handler):
         self.show = show
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.show(record.getMessage())
+        with suppress(OSError):  # The work is worth finishing even if nobody can be told of it.
+            self.show(record.getMessage())
 
 
 @contextmanager

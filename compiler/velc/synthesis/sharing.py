@@ -1,14 +1,14 @@
 """Work that other processes do ahead of its turn. The answers are the same as without them."""
 
 import contextlib
-import signal
 import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
+
+from velc.pool import Pool
 
 ALONE_SECONDS = 1.0  # About what starting a process costs.
-IDLE_SECONDS = 10  # After which a helper ends, in case its parent was killed.
 
 Job = TypeVar("Job", bound=Hashable)
 Answer = TypeVar("Answer")
@@ -19,7 +19,7 @@ class Sharing(Generic[Job, Answer]):
 
     def __init__(self, work: Callable[[Job], Answer], cores: int) -> None:
         self.work, self.cores, self.began = work, cores, time.monotonic()
-        self.pool: Any = None
+        self.pool: Pool | None = None
         self.futures: dict[Job, Future[Answer]] = {}
 
     def __enter__(self) -> "Sharing[Job, Answer]":
@@ -27,7 +27,7 @@ class Sharing(Generic[Job, Answer]):
 
     def __exit__(self, *_: object) -> None:
         if self.pool:
-            self.pool.shutdown(kill_workers=True)
+            self.pool.close()
 
     def answer(self, job: Job, likely: Sequence[Job]) -> Answer:
         """`likely` are the jobs that may be asked for later, the soonest first."""
@@ -38,10 +38,7 @@ class Sharing(Generic[Job, Answer]):
         return self.work(job)
 
     def _shared(self, job: Job, likely: Sequence[Job]) -> Answer:
-        from loky import ProcessPoolExecutor  # Unlike the standard one, it does not run the user's script again.
-
-        quiet = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        self.pool = self.pool or ProcessPoolExecutor(self.cores, timeout=IDLE_SECONDS, **quiet)
+        self.pool = self.pool or Pool(self.cores)
         while job not in self.futures or not self.futures[job].done():
             running = [future for future in self.futures.values() if not future.done()]
             for other in [each for each in (job, *likely) if each not in self.futures][: self.cores - len(running)]:

@@ -5,7 +5,7 @@ Importing this package loads nothing, so it can say what the `learn` extra lacks
 
 from importlib.util import find_spec
 
-INSTALL = "pip install 'velc[learn]'"
+INSTALL = 'in a clone of velc, run: pip install ".[learn]"'
 
 
 def has_extra() -> bool:

@@ -1,0 +1,31 @@
+"""Ctrl-C, SIGTERM and a closed terminal each unwind a command, so that it stops its workers and tidies up."""
+
+import signal
+
+_STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+class Signals:
+    """`received` is the first that came. Before a `with`, signals are only noted, and after it they kill."""
+
+    def __init__(self) -> None:
+        self.received: int | None = None
+        self._unwinds = False
+        self._caught = [each for each in _STOPPING if signal.getsignal(each) != signal.SIG_IGN]  # as under `nohup`
+        for each in self._caught:
+            signal.signal(each, self._receive)
+
+    def __enter__(self) -> None:
+        self._unwinds = True
+        if self.received:
+            self._receive(self.received, None)
+
+    def __exit__(self, *_: object) -> None:
+        self._unwinds = False
+        for each in self._caught:
+            signal.signal(each, signal.SIG_DFL)
+
+    def _receive(self, number: int, _: object) -> None:
+        self.received = self.received or number
+        if self._unwinds:
+            raise KeyboardInterrupt
