@@ -1,5 +1,6 @@
 import math
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from support.drivers import DRIVERS
 from support.made import made_certificate, made_controller
 from support.tasks import TOO_FAR, WALK, contents, edit, write_task
 from velc import synthesis
+from velc.emit import code_names
 
 
 @pytest.fixture
@@ -25,8 +27,9 @@ def test_the_same_file_gives_the_same_bundle_wherever_it_is(walk_task, walk_bund
     files = contents(result.bundle)
     assert files == contents(walk_bundle)
     sources = {"source/walk.vel", "source/parts/plant.vel"}
-    assert files.keys() == {"certificate.json", "report.html", "walk.c", "walk.h", "walk.onnx", *sources}
-    assert list(result.bundle.parent.iterdir()) == [result.bundle]
+    assert files.keys() == {"certificate.json", "checksums.json", "report.html", *code_names("walk"), *sources}
+    assert sorted(path.name for path in Path("build").iterdir()) == [".walk.origin", "walk"]
+    assert os.fsencode(tmp_path) not in b"".join(contents(Path("build")).values())
 
 
 @pytest.mark.parametrize(("precision", "dtype"), [("single", np.float32), ("double", np.float64)])
@@ -112,6 +115,17 @@ def test_ctrl_c_while_writing_leaves_one_whole_bundle(walk_bundle, tmp_path, mon
         velc.build(task, walk_bundle)
     assert velc.check(walk_bundle).name == ("stroll" if (method, calls) == ("rename", 2) else "walk")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bundle", "project"]
+
+
+def test_ctrl_c_while_tidying_up_leaves_nothing(walk_task, walk_bundle, tmp_path, monkeypatch):
+    def interrupted(*_, **__):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(shutil, "rmtree", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        velc.build(walk_task, walk_bundle)
+    assert velc.check(walk_bundle) and sorted(path.name for path in tmp_path.iterdir()) == ["bundle", "project"]
 
 
 def assert_refused(task, out, root, reason):

@@ -9,17 +9,21 @@ from typing import TypeVar
 
 from attrs import asdict, evolve, frozen
 
+from velc.bundle import origin
 from velc.bundle.checking import accept, verdict
+from velc.bundle.checksums import CHECKSUMS, checksums_of, write_checksums
+from velc.bundle.claiming import Claim, Precious, claim
 from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, read_files
+from velc.bundle.keeping import keep
 from velc.bundle.options import Options, options_of
-from velc.bundle.output import Occupied, claim, replace_folder
+from velc.bundle.output import Occupied, replace_folder
 from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
 from velc.bundle.searching import Found, Learned, Missed, search, usable_cores
 from velc.controller.certificate import Certificate
 from velc.controller.document import Document, read_document, write_document
 from velc.controller.plan import Precision
 from velc.controller.wellformed import Malformed
-from velc.emit import code_files, code_names
+from velc.emit import code_files
 from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
 from velc.proof import interface_of
@@ -30,6 +34,7 @@ log = logging.getLogger(__name__)
 DEFAULT_PARENT = Path("build")
 
 Value = TypeVar("Value")
+Failure = TypeVar("Failure", Failed, Invalid)
 
 
 @frozen
@@ -41,10 +46,10 @@ class Job:
     folder: Path
     program: Program
     last: Files | None = None
+    force: bool = False
 
-    def claim(self) -> Path:
-        paths = {CERTIFICATE, *code_names(self.name), *(SOURCE + path for path in self.program.files)}
-        return claim(self.folder, self.task, paths)
+    def claim(self) -> Claim:
+        return claim(self.folder, self.task, self.name, _sources(self.program), self.force)
 
 
 def build(
@@ -54,6 +59,7 @@ def build(
     precision: Precision = "single",
     time_limit: float | None = None,
     fresh: bool = False,
+    force: bool = False,
     teacher: str | os.PathLike[str] | None = None,
     seed: int = 0,
     guided: bool = False,
@@ -61,10 +67,10 @@ def build(
     """Builds the task into the folder `out`, by default build/NAME. No bundle is written unless it is certified.
 
     `time_limit` is the search's budget, in seconds. Unless `fresh`, a bundle of the very same files is only checked,
-    and after a small edit the search starts from it.
+    and after a small edit the search starts from it. `force` replaces a bundle that was edited, or is another task's.
     `teacher` is "sac" or an ONNX file, to learn from in place of the optimiser. `seed` and `guided` are for "sac".
     """
-    options = options_of(precision, time_limit, fresh, teacher, seed, guided)
+    options = options_of(precision, time_limit, fresh, teacher, seed, guided, force)
     if isinstance(options, Invalid):
         return options
     folder = DEFAULT_PARENT / bundle_name(Path(task).stem) if out is None else Path(out)
@@ -78,7 +84,7 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
     """The job, or the result if that needs no search."""
 
     def passes() -> Job | Result:
-        job = Job(task, bundle_name(task.stem), folder, read_task(task))
+        job = Job(task, bundle_name(task.stem), folder, read_task(task), force=options.force)
         interface_of(job.program.model, options.precision)  # refuses a task that the precision cannot express
         job.claim()
         if (refusal := options.refusal_of(job.program.model)) is not None:
@@ -89,7 +95,8 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
         if any(files.get(SOURCE + path) != content for path, content in job.program.files.items()):
             return evolve(job, last=files)
         with contextlib.suppress(Malformed):
-            if files == pack(job.name, job.program, certificate) and (result := _write(job, files)):
+            packed = pack(job.name, job.program, certificate)
+            if packed.items() <= files.items() and (result := _write(job, packed)):
                 log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
                 return result
         return job
@@ -99,16 +106,25 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
 
 def finish(job: Job, found: Found) -> Result:
     if isinstance(found, Invalid):
-        return found
+        return unreplaced(job.folder, found)
     if isinstance(found, Missed):
         from velc.bundle.miss import write_miss
 
-        return Failed(found.message, write_miss(job.folder, job.name, job.program, found.nearest, found.message))
+        message = unreplaced(job.folder, Failed(found.message)).message
+        return Failed(message, write_miss(job.folder, job.name, job.program, found.nearest, message))
     certificate = found.certificate if isinstance(found, Learned) else found
     result = _or_error(job.folder, lambda: _write(job, pack(job.name, job.program, certificate)))
     if isinstance(result, Certified) and isinstance(found, Learned) and found.distances:
         return Distilled(**asdict(result, filter=lambda field, _: field.init, recurse=False), distances=found.distances)
     return result
+
+
+def unreplaced(folder: Path, failure: Failure) -> Failure:
+    """The failure, with a warning if the folder holds a bundle that could be taken for this build's."""
+    if not os.path.isfile(folder / CERTIFICATE):  # noqa: PTH113 - `Path.is_file` raises in a folder that cannot be read
+        return failure
+    warning = f"the old bundle is still in {folder}: it is for the task in its own source/, and is not from this build"
+    return evolve(failure, message=f"{failure.message}\n  {warning}")
 
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:
@@ -117,8 +133,12 @@ def pack(name: str, program: Program, certificate: Certificate) -> Files:
     return {
         CERTIFICATE: write_document(document),
         **code_files(name, certificate.controller),
-        **{SOURCE + path: content for path, content in program.files.items()},
+        **_sources(program),
     }
+
+
+def _sources(program: Program) -> Files:
+    return {SOURCE + path: content for path, content in program.files.items()}
 
 
 def _last_bundle(folder: Path, precision: Precision) -> tuple[Files, Certificate] | None:
@@ -139,20 +159,24 @@ def _write(job: Job, files: Files) -> Result:
     tubes: list[Tube] = []
     accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
     if isinstance(accepted, Failed):
-        return accepted
+        return unreplaced(job.folder, accepted)
     scene = scene_of(accepted.model, accepted.document.certificate, tubes)
-    report = proof_page(job.name, job.program, scene, accepted.proof)
-    replace_folder(job.claim(), {**files, REPORT: report})  # the folder may have changed meanwhile
+    files = {**files, REPORT: proof_page(job.name, job.program, scene, accepted.proof)}
+    place = job.claim()  # the folder may have changed meanwhile
+    kept = keep(job.folder, {path: content for path, content in place.doubtful.items() if files.get(path) != content})
+    replace_folder(place.target, {**files, CHECKSUMS: write_checksums(checksums_of(files))}, place.carried)
+    origin.note(place.target, job.task)
     forget_miss(job.folder)
-    return accepted.at(job.folder)
+    return evolve(accepted.at(job.folder), kept=kept)
 
 
 def _or_error(folder: Path, passes: Callable[[], Value]) -> Value | Failed | Invalid:
     try:
         return passes()
     except TaskError as error:
-        return Invalid(str(error), error.place)
+        return unreplaced(folder, Invalid(str(error), error.place))
     except Occupied as error:
-        return Invalid(f"error: will not write the bundle to {folder}\n  {error}\n  choose another folder with -o")
+        advice = "choose another folder with -o" + ", or pass --force to replace it" * isinstance(error, Precious)
+        return Invalid(f"error: will not write the bundle to {folder}\n  {error}\n  {advice}")
     except OSError as error:
-        return Failed(f"error: cannot write the bundle to {folder}\n  {error}")
+        return unreplaced(folder, Failed(f"error: cannot write the bundle to {folder}\n  {error}"))

@@ -8,33 +8,40 @@ from typing import TypeVar
 from attrs import frozen
 
 from velc.bundle.folder import CERTIFICATE, SOURCE, Files, Unfit, check_sizes, read_files
-from velc.bundle.output import replace_file
 from velc.bundle.results import Certified, Failed, Invalid, Result
 from velc.controller.document import Document, read_document
 from velc.controller.wellformed import Malformed
 from velc.emit import code_files
 from velc.emit.names import bundle_name
 from velc.language import Model, Program, TaskError, read_sources, read_task
+from velc.language.program import differing_library
 from velc.proof import Proof, Rejected, verify
 from velc.proof.tube import Tube
 
 # A compiler or a loader could pick up a file of one of these kinds in place of the proved one.
 _CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".gch", ".pch", ".onnx")
+_APPLE_DOUBLE = b"\x00\x05\x16\x07"  # begins the `._NAME` in which macOS keeps NAME's attributes on other file systems
 
 Value = TypeVar("Value")
 
 
 @frozen
 class Accepted:
-    """What the checker read from the files, and what it proved of them."""
+    """What the checker read from the files, and what it proved of them. `library_differs` is as for `Certified`."""
 
     document: Document
     model: Model
     proof: Proof
+    library_differs: tuple[str, ...] = ()
 
     def at(self, folder: Path) -> Certified:
         proof, name = self.proof, self.document.name
-        return Certified(folder, name, proof.prefix_steps, proof.cycle_steps, proof.proved, proof.assumed)
+        copies = (
+            f"the names from {path!r} mean what the bundle's own copy says, and the installed library differs"
+            for path in self.library_differs
+        )
+        steps, assumed = (proof.prefix_steps, proof.cycle_steps), (*copies, *proof.assumed)
+        return Certified(folder, name, *steps, proof.proved, assumed, library_differs=self.library_differs)
 
 
 def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | None = None) -> Result:
@@ -47,28 +54,12 @@ def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | N
     return verdict(f"{folder} is rejected", lambda: accept(read_files(folder), program).at(folder))
 
 
-def emit(bundle: str | os.PathLike[str]) -> Result:
-    """Writes the C, the header and the ONNX again, if the bundle then checks."""
-    folder = Path(bundle)
-
-    def rewrite() -> Certified:
-        files = read_files(folder)
-        accepted = prove(files)
-        code = code_files(accepted.document.name, accepted.document.certificate.controller)
-        _compare_code({**files, **code}, code)
-        for path, content in code.items():
-            replace_file(folder / path, content)
-        return accepted.at(folder)
-
-    return verdict(f"cannot emit {folder}", rewrite)
-
-
 def accept(files: Files, against: Program | None = None, tubes: list[Tube] | None = None) -> Accepted:
     """The whole check. It returns only if every pass does. `tubes` is as for `verify`."""
     check_sizes({path: len(content) for path, content in files.items()})
     accepted = prove(files, tubes)
     document = accepted.document
-    _compare_code(files, code_files(document.name, document.certificate.controller))
+    compare_code(files, code_files(document.name, document.certificate.controller))
     if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
         return Accepted(document, against.model, _prove_another(against, document))
     return accepted
@@ -110,8 +101,9 @@ def _sources(files: Files, document: Document) -> Files:
 def prove(files: Files, tubes: list[Tube] | None = None) -> Accepted:
     """The check of the certificate alone, without the code."""
     document = _document(files)
-    model = read_sources(_sources(files, document), document.entry)
-    return Accepted(document, model, verify(model, document.certificate, tubes))
+    sources = _sources(files, document)
+    model = read_sources(sources, document.entry)
+    return Accepted(document, model, verify(model, document.certificate, tubes), differing_library(sources))
 
 
 def _prove_another(program: Program, document: Document) -> Proof:
@@ -121,12 +113,21 @@ def _prove_another(program: Program, document: Document) -> Proof:
         raise Unfit(f"it proves its own source, but not the given {program.entry}:\n{error}") from None
 
 
-def _compare_code(files: Files, code: Files) -> None:
+def compare_code(files: Files, code: Files) -> None:
     for path, content in code.items():
         if path not in files:
             raise Unfit(f"{path} is missing; `velc emit` writes it again")
         if files[path] != content:
-            raise Unfit(f"{path} is not what the certificate gives; `velc emit` writes it again")
-    for path in files:
-        if path not in code and path.lower().endswith(_CODE_SUFFIXES):
+            reason = f"{path} is not what the certificate gives; `velc emit` writes it again"
+            if files[path].replace(b"\r\n", b"\n") == content:
+                reason += "\nonly its line endings differ: they are CRLF, which git may give a file as it checks it out"
+                reason += "\nto prevent that, put a .gitattributes with the line `* -text` in the bundle"
+            raise Unfit(reason)
+    for path, content in files.items():
+        if path not in code and is_code(path, content):
             raise Unfit(f"{path!r} is code that the proof does not cover; move it out of the bundle")
+
+
+def is_code(path: str, content: bytes) -> bool:
+    holds_attributes = path.rpartition("/")[2].startswith("._") and content[:4] in (_APPLE_DOUBLE, b"")
+    return path.lower().endswith(_CODE_SUFFIXES) and not holds_attributes

@@ -36,7 +36,8 @@ def list_files(folder: Path) -> dict[str, int]:
                     pending.append(path + "/")
                 elif child.is_file(follow_symlinks=False):
                     sizes[path] = child.stat().st_size
-                else:
+                elif not (child.is_symlink() and child.name.startswith(".#") and not Path(child).exists()):
+                    # That exception is Emacs's lock on a file that is open: a link that leads nowhere.
                     raise Unfit(f"{path!r} is a link or a special file")
     return dict(sorted(sizes.items()))
 

@@ -24,6 +24,7 @@ class Options:
     network: bytes | None = None
     seed: int = 0
     guided: bool = False
+    force: bool = False
 
     def refusal_of(self, model: Model) -> Invalid | None:
         """Why the network cannot teach that task."""
@@ -46,6 +47,7 @@ def options_of(
     teacher: str | os.PathLike[str] | None,
     seed: int,
     guided: bool,
+    force: bool = False,
 ) -> Options | Invalid:
     if precision not in FLOAT_TYPES:
         return Invalid(f"error: the precision must be `single` or `double`, not {precision!r}")
@@ -58,17 +60,17 @@ def options_of(
     if teacher != "sac" and (guided or seed):
         return Invalid(f"error: {'--guided' if guided else '--seed'} is for training, so it needs --teacher sac")
     if teacher is None:
-        return Options(precision, time_limit, fresh)
+        return Options(precision, time_limit, fresh, force=force)
     from velc.synthesis.learning import INSTALL, has_extra
 
     if not has_extra():
         return Invalid(f"error: --teacher needs torch and the rest of the `learn` extra\n  {INSTALL}")
     if teacher == "sac":
-        return Options(precision, time_limit, True, "sac", None, seed, guided)
+        return Options(precision, time_limit, True, "sac", None, seed, guided, force)
     from velc.synthesis.learning.network import Unusable, read_network
 
     try:
-        return Options(precision, time_limit, True, os.fspath(teacher), read_network(Path(teacher)))
+        return Options(precision, time_limit, True, os.fspath(teacher), read_network(Path(teacher)), force=force)
     except Unusable as error:
         return unusable(os.fspath(teacher), error)
 

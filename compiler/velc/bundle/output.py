@@ -1,45 +1,17 @@
-"""Writes a bundle or a file whole or not at all, and over nothing that the user would lose."""
+"""Writes a folder or a file whole or not at all."""
 
 import os
-from collections.abc import Set
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, list_files, read_start
-from velc.controller.document import read_document
-from velc.controller.strict_json import MAX_BYTES
-from velc.controller.wellformed import Malformed
-from velc.emit import code_names
-from velc.emit.c import BANNER
+from velc.bundle.folder import CERTIFICATE, SOURCE, Files
 
 
 class Occupied(ValueError):
     """Nothing may be written there. `str()` is the reason."""
-
-
-def claim(folder: Path, task: Path, paths: Set[str]) -> Path:
-    """Where `folder` leads, links followed, if a bundle of these paths can take its place with no loss to the user."""
-    target = Path(os.path.realpath(folder))
-    if Path.cwd().is_relative_to(target):
-        raise Occupied("a bundle replaces its whole folder, and that one holds the current directory")
-    if task.resolve().is_relative_to(target):
-        raise Occupied("a bundle replaces its whole folder, and that one holds the task file")
-    parent = next(parent for parent in target.parents if os.path.lexists(parent))
-    if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
-        raise Occupied(f"{parent} is not a folder that you can write to")
-    if not os.path.lexists(target):
-        return target
-    if not target.is_dir():
-        raise Occupied("it is not a folder")
-    try:
-        present = list_files(target).keys()
-    except Unfit as error:
-        raise Occupied(str(error)) from None
-    foreign = sorted(present - _owned(target, present, paths))
-    if foreign:
-        others = f" and {len(foreign) - 1} more" if len(foreign) > 1 else ""
-        raise Occupied(f"it holds files that are not a bundle's: {foreign[0]!r}{others}")
-    return target
 
 
 def claim_file(path: Path, replace: bool) -> Path:
@@ -55,38 +27,56 @@ def claim_file(path: Path, replace: bool) -> Path:
     return target
 
 
-def _owned(folder: Path, present: Set[str], paths: Set[str]) -> Set[str]:
-    """The files of the old bundle. One without a readable certificate is known by the banner on its header."""
-    try:
-        document = read_document(read_start(folder / CERTIFICATE, MAX_BYTES + 1))
-    except (Malformed, OSError):
-        banner = BANNER.encode()
-        headers = (path for path in present & paths if path.endswith(".h"))
-        ours = any(read_start(folder / path, len(banner)) == banner for path in headers)
-        return {REPORT, *paths} if ours else set()
-    return {CERTIFICATE, REPORT, *code_names(document.name), *(SOURCE + path for path in document.sources)}
-
-
-def replace_folder(target: Path, files: Files) -> None:
-    """The new folder is made beside the old, then renamed into place. Any exception, Ctrl-C too, leaves one whole."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".velc-", dir=target.parent) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        for path, content in files.items():
+def replace_folder(target: Path, files: Files, carried: Iterable[str] = ()) -> None:
+    """The new folder is made beside the old, with copies of its `carried` files, and then renamed into place."""
+    with _scratch_for(target) as scratch:
+        new = scratch / "new"
+        for path in (*files, *carried):
             (new / path).parent.mkdir(parents=True, exist_ok=True)
-            (new / path).write_bytes(content)
-        try:
-            if target.exists():
-                target.rename(old)
-            new.rename(target)
-        finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
+            if path in files:
+                (new / path).write_bytes(files[path])
+            else:
+                shutil.copy2(target / path, new / path)
+        if target.exists():
+            target.rename(scratch / "old")
+        new.rename(target)
 
 
 def replace_file(target: Path, content: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".velc-", dir=target.parent) as scratch:
-        new = Path(scratch, target.name)
-        new.write_bytes(content)
-        new.replace(target)
+    with _scratch_for(target) as scratch:
+        (scratch / "new").write_bytes(content)
+        (scratch / "new").replace(target)
+
+
+def recover(target: Path) -> None:
+    """Clears up after a process that was killed outright as it wrote `target`."""
+    for scratch in target.parent.glob(f"{_scratch_prefix(target)}*"):
+        import psutil
+
+        writer = scratch.name.rpartition("-")[2]
+        if writer.isdecimal() and (int(writer) == os.getpid() or not psutil.pid_exists(int(writer))):
+            _clear(scratch, target)
+
+
+@contextmanager
+def _scratch_for(target: Path) -> Iterator[Path]:
+    """A hidden folder beside `target`. Any exception, and so Ctrl-C, leaves no trace of it and `target` whole."""
+    recover(target)
+    scratch = target.with_name(f"{_scratch_prefix(target)}{os.getpid()}")
+    try:
+        scratch.mkdir(parents=True)
+        yield scratch
+        _clear(scratch, target)  # Inside the `try`, since a signal may come halfway through this too.
+    except BaseException:
+        _clear(scratch, target)
+        raise
+
+
+def _scratch_prefix(target: Path) -> str:
+    return f".velc-{sha256(os.fsencode(target.name)).hexdigest()[:8]}-"
+
+
+def _clear(scratch: Path, target: Path) -> None:
+    if os.path.lexists(scratch / "new") and os.path.lexists(scratch / "old") and not os.path.lexists(target):
+        (scratch / "old").rename(target)
+    shutil.rmtree(scratch, ignore_errors=True)

@@ -11,7 +11,11 @@ from velc.language.place import Place
 
 @frozen
 class Certified:
-    """The checker accepted the bundle. `proved` and `assumed` are sentences in the user's names."""
+    """The checker accepted the bundle. `proved` and `assumed` are sentences in the user's names.
+
+    `library_differs` lists the library files on whose copies in the bundle those sentences rest, where the installed
+    library says something else. `kept` is an archive of replaced files that may have held the user's work.
+    """
 
     status: Literal["certified"] = field(default="certified", init=False)
     bundle: Path
@@ -20,6 +24,8 @@ class Certified:
     cycle_steps: int
     proved: tuple[str, ...]
     assumed: tuple[str, ...]
+    library_differs: tuple[str, ...] = field(default=(), kw_only=True)
+    kept: Path | None = field(default=None, kw_only=True)
 
 
 @frozen

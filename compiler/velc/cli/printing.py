@@ -46,9 +46,9 @@ def _certified(outcome: Outcome) -> str:
 
 def _notes(outcome: Outcome) -> Iterator[str]:
     for path in outcome["library_differs"]:
-        yield f"  warning: the bundle's copy of {path!r} differs from the installed library: it is older, newer or edited"
+        yield f"  warning: the bundle's {path!r} differs from the installed library: it is older, newer or edited"
     if outcome["library_differs"]:
-        yield "  the proof is about the bundle's copy; `velc check --against TASK.vel` tests it against the installed one"
+        yield "  the proof is about the bundle's copy; `velc check --against TASK.vel` tries the installed one"
     if outcome["kept"]:
         yield f"  velc replaced files that may hold edits of yours, and saved them in {outcome['kept']}"
 
