@@ -85,6 +85,21 @@ def test_ctrl_c_before_even_that_is_quiet(walk_bundle):
     assert (done.returncode, done.stderr) == (130, "")
 
 
+def test_a_signal_that_lands_in_a_finaliser_still_stops_the_command(walk_task, tmp_path):
+    script = """
+import signal, time, velc.synthesis
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+def synthesise(*_):
+    Garbage()
+    time.sleep(3600)
+velc.synthesis.synthesise = synthesise
+"""
+    done = patched(script, "build", walk_task, cwd=tmp_path)
+    assert (done.returncode, done.stderr.strip()) == (143, "error: interrupted")
+
+
 def test_a_signal_that_the_caller_ignores_stays_ignored(walk_bundle):
     script = at_import("numpy", signal.SIGHUP.value) + "signal.signal(signal.SIGHUP, signal.SIG_IGN)"
     assert patched(script, "check", walk_bundle).returncode == 0

@@ -1,8 +1,11 @@
 """Ctrl-C, SIGTERM and a closed terminal each unwind a command, so that it stops its workers and tidies up."""
 
+import os
 import signal
+import sys
 
 _STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_RESEND_SECONDS = 0.02
 
 
 class Signals:
@@ -14,6 +17,7 @@ class Signals:
         self._caught = [each for each in _STOPPING if signal.getsignal(each) != signal.SIG_IGN]  # as under `nohup`
         for each in self._caught:
             signal.signal(each, self._receive)
+        sys.unraisablehook = self._resend
 
     def __enter__(self) -> None:
         self._unwinds = True
@@ -29,3 +33,12 @@ class Signals:
         self.received = self.received or number
         if self._unwinds:
             raise KeyboardInterrupt
+
+    def _resend(self, dropped: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that is raised in a finaliser, and every import runs one."""
+        if self.received and dropped.exc_type is KeyboardInterrupt:
+            from threading import Timer
+
+            Timer(_RESEND_SECONDS, os.kill, (os.getpid(), self.received)).start()
+        else:
+            sys.__unraisablehook__(dropped)
