@@ -108,7 +108,7 @@ def test_a_state_outside_the_plants_domain_is_named(tmp_path):
     ("log", "code", "words"),
     [
         ("x,u\n0,1\n1,0\n", 0, "no proof that the robot"),
-        ("step,x,u\n0,0,1\n1,1,0\n5,7,0\n", 0, "left out 1 step"),
+        ("step,x,u\n0,0,1\n1,1,0\n5,3,0\n", 1, "left out 3 steps\n  lines 3 to 4: the time jumps by 4 steps"),
         ("x,u\n0,1\n1.5,0\n", 1, "lines 2 to 3: `x` ends a step up to 0.49 too high"),
         ("x,u\n0,2\n2,0\n", 1, "`u` leaves its range, first on line 2"),
         ("x,v\n0,1\n1,0\n", 2, "no column `u` (log.csv:1:1)"),

@@ -148,16 +148,33 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
     return dict(value.split("=", 1) for value in values)
 
 
+def _factors(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    try:
+        return {name: float(factor) for name, factor in (value.split("=", 1) for value in values)}
+    except ValueError:
+        raise click.BadParameter("write NAME=FACTOR, such as x=0.001") from None
+
+
 @velc.command()
 @task_argument
-@click.argument("log", type=PATH, metavar="LOG.csv")
+@click.argument("log", type=PATH, metavar="LOG")
 @click.option(
     "--column", multiple=True, callback=_pairs, metavar="NAME=TITLE", help="The column of a state, a command or time."
 )
+@click.option(
+    "--scale", "scales", multiple=True, callback=_factors, metavar="NAME=FACTOR", help="Convert to the task's unit."
+)
+@click.option("--time-unit", type=click.Choice(["s", "ms", "us", "ns"]), help="Of a CSV file.  [default: inferred]")
+@click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of a CSV file.")
+@click.option("--rounded", is_flag=True, help="Allow for the rounding of columns that have few digits.")
+@click.option("--hold", is_flag=True, help="A command holds until the next one in the log.")
+@click.option("--applied", is_flag=True, help="Commands are logged when they act, so after the delay.")
+@click.option("--as-stamped", is_flag=True, help="Run the plant by the log's times, and not by the period.")
+@click.option("--allow-gaps", is_flag=True, help="Succeed even if parts of the log cannot be examined.")
 @json_option
-def replay(task: Path, log: Path, column: dict[str, str]) -> object:
-    """Test whether the task's plant and bounds can explain a robot's log."""
+def replay(task: Path, log: Path, column: dict[str, str], **options: Any) -> object:
+    """Test whether the task's plant and bounds can explain a robot's log: CSV, a ROS bag, MCAP or a PX4 ULog."""
     with progress("velc.replay"):
         from velc.replay import replay
 
-        return replay(task, log, column)
+        return replay(task, log, column, **options)

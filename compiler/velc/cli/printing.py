@@ -122,31 +122,52 @@ def _margin(outcome: Outcome) -> Iterator[str]:
 
 
 def _replay(outcome: Outcome) -> Iterator[str]:
-    verb = "cannot explain" if outcome["unexplained"] else "explain"
-    yield f"the stated bounds {verb} {outcome['log']} ({counted(outcome['steps'], 'step')})"
-    yield from _some([_stretch(**stretch) for stretch in outcome["unexplained"]])
+    log, steps, unit = outcome["log"], counted(outcome["steps"], "step"), outcome["counted_in"]
+    unexplained, gaps, suspect = outcome["unexplained"], outcome["unexamined"], outcome["suspect"]
+    if unexplained:
+        yield f"the stated bounds cannot explain {log}{' as it was read' if suspect else ''} ({steps})"
+    elif gaps:
+        yield f"only part of {log} could be examined, and that part fits the stated bounds ({steps})"
+    else:
+        yield f"the stated bounds explain {log} ({steps})"
+    yield from _some([_stretch(unit, **stretch) for stretch in unexplained[: 1 if suspect else None]])
     for name, line in outcome["out_of_range"].items():
-        yield f"  but `{name}` leaves its range, first on line {line}"
-    if gaps := outcome["gaps"]:
-        yield f"  left out {counted(len(gaps), 'step')} for missing time or values, first after line {gaps[0]}"
+        yield f"  but `{name}` leaves its range, first {'on' if unit == 'lines' else 'at'} {_lines(unit, line, line)}"
+    if outcome["skipped"]:
+        yield f"  left out {counted(outcome['skipped'], 'step')}"
+    yield from _some([f"{_lines(unit, gap['first_line'], gap['last_line'])}: {gap['reason']}" for gap in gaps])
+    if outcome["bridged"]:
+        yield f"  bridged {counted(outcome['bridged'], 'missing measurement')} with the model"
+    yield from (f"  {note}" for note in outcome["notes"])
     if outcome["clock"] is None:
-        yield "  no column is called time or step, so rows are taken to be one step apart; see --column time=TITLE"
+        yield "  no column is read as the time, so rows are taken to be one step apart; see --column time=TITLE"
     for index, changes in enumerate(outcome["remedies"]):
         yield "or these:" if index else "these bounds would explain it:"
         yield from (f"  {change['statement']}  # in place of: {change['stated']}" for change in changes)
-    if outcome["remedies"]:
+    if suspect:
+        yield from (suspect["cause"], f"  with {suspect['option']}, the log fits the stated bounds")
+    elif outcome["remedies"]:
         yield "a log shows only what happened in it, so allow more than this, and build again"
-    elif outcome["unexplained"]:
-        yield "no wider ranges were found that explain it; check the log's units and the plant's equations"
-    else:
+    elif unexplained:
+        yield "no plausible ranges were found that explain it; check the plant's equations, and the log's columns"
+        yield "  for another unit or sign, pass --scale NAME=FACTOR"
+    if gaps and not unexplained and outcome["status"] == "failed":
+        yield "what was left out could hide anything; to accept that, pass --allow-gaps"
+    elif not unexplained:
         yield "  this is evidence for the model, and no proof that the robot always keeps to it"
 
 
-def _stretch(state: str, first_line: int, last_line: int, excess: float | None) -> str:
-    lines = f"lines {first_line} to {last_line}"
+def _stretch(unit: str, state: str, first_line: float, last_line: float, excess: float | None) -> str:
+    lines = _lines(unit, first_line, last_line)
     if excess is None:
         return f"{lines}: the update of `{state}` is undefined"
     return f"{lines}: `{state}` ends a step up to {abs(excess):.3g} too {'high' if excess > 0 else 'low'}"
+
+
+def _lines(unit: str, first: float, last: float) -> str:
+    if unit == "seconds":
+        return f"{first:.3f} s" if first == last else f"{first:.3f} s to {last:.3f} s"
+    return f"line {first}" if first == last else f"lines {first} to {last}"
 
 
 def _some(lines: list[str]) -> Iterator[str]:

@@ -1,24 +1,26 @@
-"""What a log says about a model: where the stated bounds fall short, and which would not."""
+"""What a log says about a model: how much of it was examined, where the stated bounds fall short, and why."""
 
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from velc.bundle.results import Invalid
 from velc.language import Model, TaskError, read_task
-from velc.replay.defects import Explanation
-from velc.replay.fit import TOLERANCE, Fit, fit
-from velc.replay.log import Log, read_log
-from velc.simulate import Plant
-from velc.simulate.uncertainty import Kind, Uncertainty, uncertainties
-from velc.wording import counted
+from velc.replay.examination import Examination, examine
+from velc.replay.formats import read_recording
+from velc.replay.options import Options
+from velc.replay.recording import Gap, Recording
+from velc.replay.remedies import Change, find_remedies
+from velc.replay.suspects import Suspect, find_suspect
 
 logger = logging.getLogger(__name__)
+
+_FRINGE = 0.05  # The fit smears a fault a little, so a stretch ends where its excess falls to this share of its worst.
 
 
 @frozen
@@ -29,102 +31,97 @@ class Stretch:
     """
 
     state: str
-    first_line: int
-    last_line: int
+    first_line: float
+    last_line: float
     excess: float | None
 
 
 @frozen
-class Change:
-    """A statement to put in place of the `stated` one."""
-
-    statement: str
-    stated: str
-    name: str
-    low: float
-    high: float
-
-
-@frozen
 class Replayed:
-    """`unexplained` has the worst stretch first. Any one of `remedies` explains the whole log.
+    """`unexplained` has the worst stretch first. Any one of `remedies` explains all that was examined.
 
-    `gaps` are the lines after which time or a value is missing, and `clock` is the title of the time's column.
+    steps        those examined in full, against `skipped`
+    bridged      how many missing measurements the fit supplied
+    clock        the title of the time's column
+    counted_in   "seconds" where the file has no lines, so that each line is given as a time from its start
+    gaps         the first line of each of `unexamined`
+    notes        sentences on how the file was understood
     """
 
     status: Literal["ok", "failed"]
     log: Path
     steps: int
+    skipped: int
+    bridged: int
     clock: str | None
-    gaps: tuple[int, ...]
+    counted_in: Literal["lines", "seconds"]
+    gaps: tuple[float, ...]
+    unexamined: tuple[Gap, ...]
     unexplained: tuple[Stretch, ...]
+    suspect: Suspect | None
     remedies: tuple[tuple[Change, ...], ...]
-    out_of_range: dict[str, int]  # The first line of each command that leaves its range.
+    out_of_range: dict[str, float]  # The first line of each command that leaves its range.
+    notes: tuple[str, ...]
 
 
-def replay(task: Path, path: Path, columns: Mapping[str, str]) -> Replayed | Invalid:
-    """`columns` gives the title of a variable's column, where that is not its name."""
+def replay(task: Path, path: Path, columns: Mapping[str, str], **settings: Any) -> Replayed | Invalid:
+    """`columns` gives the title of a variable's column, where that is not its name. `settings` are of `Options`."""
+    options = Options(columns, **settings)
     try:
         model = read_task(task).model
-        log = read_log(path, model, columns)
+        logger.info("reading %s", path)
+        recording = read_recording(path, model, options)
+        logger.info("fitting the stated bounds")
+        examined = examine(recording, model, options)
     except TaskError as error:
         return Invalid(str(error), error.place)
-    logger.info("fitting the stated bounds to %s", counted(len(log.steps), "step"))
-    explanation, stated = Explanation(Plant(model), log), uncertainties(model)
-    with np.errstate(all="ignore"):
-        unexplained = _stretches(model, log, fit(explanation, stated))
-        remedies = _remedies(explanation, stated) if unexplained else ()
-    gaps, beyond = tuple(log.lines[log.gaps].tolist()), dict(_out_of_range(model, log))
-    status: Literal["ok", "failed"] = "failed" if unexplained or beyond else "ok"
-    return Replayed(status, path, len(log.steps), log.clock, gaps, unexplained, remedies, beyond)
+    covered, read = examined.coverage, examined.recording
+    gaps = tuple(Gap(_mark(read, gap.first_line), _mark(read, gap.last_line), gap.reason) for gap in covered.gaps)
+    is_explained = examined.fits and (options.allow_gaps or not gaps)
+    suspect = None if is_explained else find_suspect(recording, model, options, examined)
+    beyond = dict(_out_of_range(model, read))
+    return Replayed(
+        status="ok" if is_explained and not beyond else "failed",
+        log=path,
+        steps=covered.steps,
+        skipped=covered.skipped,
+        bridged=covered.bridged,
+        clock=recording.clock,
+        counted_in=recording.counted_in,
+        gaps=tuple(gap.first_line for gap in gaps),
+        unexamined=gaps,
+        unexplained=_stretches(model, examined),
+        suspect=suspect,
+        remedies=() if examined.fits or suspect else find_remedies(examined),
+        out_of_range=beyond,
+        notes=read.notes,
+    )
 
 
-def _stretches(model: Model, log: Log, found: Fit) -> tuple[Stretch, ...]:
+def _stretches(model: Model, examined: Examination) -> tuple[Stretch, ...]:
+    log, found, recording = examined.log, examined.fit, examined.recording
+    links, marks = log.links, recording.marks_at(log.times)
     severities: dict[Stretch, float] = {}
     for state, excess, allowed in zip(model.states, found.excess.T, found.allowed.T, strict=True):
         wrong = np.flatnonzero(excess)
-        for steps in filter(len, np.split(wrong, np.flatnonzero(np.diff(log.steps[wrong]) > 1) + 1)):
-            worst = steps[np.abs(excess[steps]).argmax()]
-            first, last = log.lines[[log.steps[steps[0]], log.steps[steps[-1]] + 1]].tolist()
+        apart = log.times[links[wrong[1:]]] - log.times[links[wrong[:-1]] + 1]
+        for run in filter(len, np.split(wrong, np.flatnonzero(apart > 0.7) + 1)):
+            sizes = np.nan_to_num(np.abs(excess[run]), nan=math.inf, posinf=math.inf)
+            worst, core = run[sizes.argmax()], links[run[sizes >= _FRINGE * sizes.max()]]
+            first, last = _mark(recording, marks[core[0]]), _mark(recording, marks[core[-1] + 1])
             amount = float(excess[worst]) if np.isfinite(excess[worst]) else None
             severity = math.inf if amount is None else abs(amount) / allowed[worst]
             severities[Stretch(state.name, first, last, amount)] = severity
     return tuple(sorted(severities, key=severities.__getitem__, reverse=True))
 
 
-def _remedies(explanation: Explanation, stated: Sequence[Uncertainty]) -> tuple[tuple[Change, ...], ...]:
-    """For each kind of uncertainty that can explain the log by itself, the least ranges that do."""
-    remedies = []
-    for kind in get_args(Kind)[::-1]:
-        if any(each.kind == kind for each in stated):
-            logger.info("looking for %s ranges that would explain the log", kind)
-            found = fit(explanation, stated, free=[kind])
-            pairs = [
-                (old, _widened(old, *used)) for old, used in zip(stated, found.used, strict=True) if old.kind == kind
-            ]
-            changes = [
-                Change(new.statement, old.statement, new.name, new.low, new.high) for old, new in pairs if new != old
-            ]
-            if changes and not found.excess.any():
-                remedies.append(tuple(changes))
-    return tuple(remedies)
+def _out_of_range(model: Model, recording: Recording) -> Iterator[tuple[str, float]]:
+    for command in model.inputs:
+        signal, low, high = recording.signals[command.name], float(command.range.low), float(command.range.high)
+        room = signal.rounding + 1e-6 * max(-low, high)
+        outside = (signal.values < low - room) | (signal.values > high + room)
+        yield from ((command.name, _mark(recording, mark)) for mark in signal.marks[outside][:1])
 
 
-def _widened(old: Uncertainty, least: float, greatest: float) -> Uncertainty:
-    """Holds those values, with each end that moves rounded outward to about two digits of the width."""
-    if old.kind == "sensor":
-        least, greatest = min(least, -greatest), max(greatest, -least)
-    width = max(greatest, old.high) - min(least, old.low)
-    if width == 0:
-        return old
-    digit, noise = 10.0 ** math.floor(math.log10(width / 2) - 1), TOLERANCE**2 * width
-    low = old.low if least >= old.low - noise else math.floor(least / digit - 0.25) * digit
-    high = old.high if greatest <= old.high + noise else math.ceil(greatest / digit + 0.25) * digit
-    return evolve(old, low=low, high=high)
-
-
-def _out_of_range(model: Model, log: Log) -> Iterator[tuple[str, int]]:
-    for command, (values, rounding) in zip(model.inputs, log.commands.transpose(1, 2, 0), strict=True):
-        low, high = float(command.range.low), float(command.range.high)
-        room = rounding + 1e-6 * max(-low, high)
-        yield from ((command.name, int(line)) for line in log.lines[(values < low - room) | (values > high + room)][:1])
+def _mark(recording: Recording, mark: float) -> float:
+    return int(mark) if recording.counted_in == "lines" else round(float(mark), 6)

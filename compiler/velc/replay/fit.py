@@ -5,23 +5,24 @@ from collections.abc import Container, Sequence
 import numpy as np
 import piqp
 from attrs import frozen
-from numpy.typing import NDArray
 from scipy import sparse
 
-from velc.controller.plan import Array
 from velc.replay.defects import Defects, Explanation
+from velc.replay.recording import Array, Mask
 from velc.simulate.uncertainty import Kind, Uncertainty
 
 TOLERANCE = 0.01  # Of what the stated bounds allow a state in one step.
+_MOST_ROUNDING = 0.05  # Of the same, for arithmetic in floats, which far from the origin could hide anything.
 _MOST_ROUNDS = 8
 _GROWTH_PRICE = 1e-3  # Against 1 for leaving as much unexplained.
+_FREE_CURVATURE = 1e-8  # Keeps a missing value near its first guess, where the log leaves it open.
 
 
 @frozen(eq=False)
 class Fit:
-    """`excess` is what stays unexplained, (steps, states), and `used` the span of each uncertainty's values.
+    """`excess` is what stays unexplained, (links, states), and `used` the span of each uncertainty's values.
 
-    `allowed` is how far the stated bounds can move each state in each step.
+    `allowed` is how far the stated bounds can move each state in each link.
     """
 
     excess: Array
@@ -31,54 +32,76 @@ class Fit:
 
 def fit(explanation: Explanation, stated: Sequence[Uncertainty], free: Container[Kind] = ()) -> Fit:
     """Leaves as little unexplained as it can. The ranges of the `free` kinds grow, as little as they can, to help."""
-    owners, (low, high) = explanation.owners, np.array([(each.low, each.high) for each in stated]).T
-    middle, radius, may_grow = (low + high) / 2, (high - low) / 2, np.array([each.kind in free for each in stated])
+    owners, (low, high) = explanation.owners, np.array([*((each.low, each.high) for each in stated), (0, 0)]).T
+    middle, radius = (low + high) / 2, (high - low) / 2
+    may_grow = np.array([*(each.kind in free for each in stated), False])
     guess = middle[owners]
     defects = explanation.defects(guess)
-    allowed = (abs(defects.slopes) @ radius[owners]).reshape(defects.values.shape)
-    slack = TOLERANCE / 2 * allowed + defects.rounding + 1e-12 * np.abs(defects.values).max() + 1e-100
-    program = _Program(
-        defects, owners, radius, may_grow, np.maximum(allowed + slack, np.median(abs(defects.values), 0))
-    )
+    allowed, slack = _tolerances(explanation, defects, radius)
+    defined = np.isfinite(defects.values)
+    units = np.maximum(allowed + slack, np.median(np.where(defined, abs(defects.values), 0), 0))
+    program = _Program(defects, explanation, radius, may_grow, units)
     for _ in range(_MOST_ROUNDS):
-        if not np.isfinite(defects.values).all() or (np.abs(defects.values) <= 2 * slack).all():
+        if (np.abs(defects.values) <= 2 * slack)[defined].all():
             break
         step = middle[owners] + program.solve(defects, guess - middle[owners], slack) - guess
         expected = defects.values + (defects.slopes @ step).reshape(slack.shape)
         moved = explanation.defects(guess + step)
-        if not np.isfinite(moved.values).all():
+        if not np.isfinite(moved.values)[defined].all():
             break
         guess, defects = guess + step, moved
-        if (np.abs(defects.values - expected) <= slack + 0.01 * np.abs(expected)).all():
+        if (np.abs(defects.values - expected) <= slack + 0.01 * np.abs(expected))[defined].all():
             break
-    used = np.array([(guess[owners == i].min(), guess[owners == i].max()) for i in range(len(stated))])
+    # What rounding or a missing value accounts for asks nothing of the range.
+    away = guess - middle[owners]
+    needed = middle[owners] + away - np.clip(away, -explanation.leeway[:, 0], explanation.leeway[:, 1])
+    used = np.array([(needed[owners == i].min(), needed[owners == i].max()) for i in range(len(stated))])
     return Fit(np.where(np.abs(defects.values) <= 2 * slack, 0, defects.values), allowed + slack, used)
+
+
+def _tolerances(explanation: Explanation, defects: Defects, radius: Array) -> tuple[Array, Array]:
+    """What the stated bounds allow in each link, and half of what is forgiven there.
+
+    The latter shrinks with the link, so that a log with more rows in a period is forgiven no more in all.
+    """
+    allowed = (abs(defects.slopes) @ radius[explanation.owners]).reshape(defects.values.shape)
+    share = np.clip(explanation.durations, 0.01, 1)[:, None]
+    rounding = np.where(allowed > 0, np.minimum(defects.rounding, _MOST_ROUNDING * allowed), defects.rounding)
+    noise = 1e-12 * np.abs(defects.values[np.isfinite(defects.values)]).max(initial=0) + 1e-100
+    return allowed, share * (TOLERANCE / 2 * allowed + rounding) + 1e-7 * defects.rounding + noise
 
 
 class _Program:
     """Minimises sum(over + under) + price * sum(below + above), all of them at least 0, in scaled units, subject to
 
-    |defect + slopes (z - guess) - over + under| <= slack   and   -radius - below <= z <= radius + above.
+    |defect + slopes (z - guess) - over + under| <= slack   and   -reach - below <= z <= reach + above,
+
+    where the reach is a range's radius and the entry's own leeway.
     """
 
-    def __init__(
-        self, defects: Defects, owners: NDArray[np.intp], radius: Array, may_grow: NDArray[np.bool_], units: Array
-    ) -> None:
-        self.rows = sparse.diags(1 / np.tile(units.mean(0), len(units)))
-        self.moving = np.flatnonzero(((radius > 0) | may_grow)[owners])
+    def __init__(self, defects: Defects, explanation: Explanation, radius: Array, may_grow: Mask, units: Array) -> None:
+        owners, reach = explanation.owners, radius[explanation.owners, None] + explanation.leeway
+        self.rows = sparse.diags(1 / np.tile(np.median(units, 0), len(units)))
+        effect = abs(self.rows @ defects.slopes).max(0).toarray().ravel()
+        self.moving = np.flatnonzero(((reach.sum(1) > 0) | may_grow[owners]) & (effect > 0))
         # A range of no width is measured by how much of it moves some state by that state's unit.
         effects = np.zeros(len(radius))
-        np.maximum.at(effects, owners, abs(self.rows @ defects.slopes).max(0).toarray().ravel())
-        owners = owners[self.moving]
-        self.sizes = np.where(radius > 0, radius, 1 / np.where(effects > 0, effects, 1))[owners]
-        self.reach, self.grows = (radius > 0)[owners].astype(float), may_grow[owners]
+        np.maximum.at(effects, owners, effect)
+        owners, reach, effect = owners[self.moving], reach[self.moving], effect[self.moving]
+        self.is_open = np.isinf(reach[:, 0])
+        self.grows = may_grow[owners] & ~self.is_open
+        shared = np.where(radius > 0, radius, 1 / np.where(effects > 0, effects, 1))[owners]
+        self.sizes = np.where(self.grows, shared, np.where(self.is_open, 1 / effect, reach.max(1)))
+        self.reach = reach / self.sizes[:, None]
         self.picked = sparse.eye(len(owners), format="csr")[self.grows]
         self.owned = sparse.eye(len(radius), format="csr")[owners[self.grows]]
 
     def solve(self, defects: Defects, guess: Array, slack: Array) -> Array:
         """`guess` and the answer are measured from the middles of the ranges."""
-        slopes = (self.rows @ defects.slopes).tocsc()[:, self.moving] @ sparse.diags(self.sizes)
-        offset, slack = self.rows @ (defects.values.ravel() - defects.slopes @ guess), self.rows @ slack.ravel()
+        defined = np.isfinite(defects.values.ravel())
+        rows = self.rows.tocsr()[defined]
+        slopes = (rows @ defects.slopes).tocsc()[:, self.moving] @ sparse.diags(self.sizes)
+        offset, slack = rows @ (defects.values.ravel() - defects.slopes @ guess), rows @ slack.ravel()
         one, (count, ranges), reach = sparse.eye(len(slack)), self.owned.shape, self.reach[self.grows]
         blocks = [
             [slopes, -one, one, None, None],
@@ -86,25 +109,22 @@ class _Program:
             [self.picked, None, None, None, -self.owned],
         ]
         prices = np.repeat([0, 1, _GROWTH_PRICE], [len(self.moving), 2 * len(slack), 2 * ranges])
-        box, rest, none = (
-            np.where(self.grows, np.inf, self.reach),
-            len(prices) - len(self.moving),
-            np.full(count, np.inf),
-        )
+        below, above = np.where(self.grows, np.inf, self.reach.T)
+        rest, none = len(prices) - len(self.moving), np.full(count, np.inf)
         solver = piqp.SparseSolver()
         solver.settings.max_iter = 100
         solver.setup(
-            sparse.csc_matrix((len(prices), len(prices))),
+            sparse.diags(np.append(_FREE_CURVATURE * self.is_open, np.zeros(rest)), format="csc"),
             prices,
             None,
             None,
             sparse.bmat(blocks, "csc"),
-            np.concatenate([-offset - slack, -reach, -none]),
-            np.concatenate([-offset + slack, none, reach]),
-            np.append(-box, np.zeros(rest)),
-            np.append(box, np.full(rest, np.inf)),
+            np.concatenate([-offset - slack, -reach[:, 0], -none]),
+            np.concatenate([-offset + slack, none, reach[:, 1]]),
+            np.append(-below, np.zeros(rest)),
+            np.append(above, np.full(rest, np.inf)),
         )
         solver.solve()
         answer = np.zeros(len(guess))
-        answer[self.moving] = self.sizes * np.clip(solver.result.x[: len(self.moving)], -box, box)
+        answer[self.moving] = self.sizes * np.clip(solver.result.x[: len(self.moving)], -below, above)
         return answer
