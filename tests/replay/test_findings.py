@@ -124,3 +124,14 @@ def test_the_command_answers_in_json(tmp_path):
     (tmp_path / "log.csv").write_text("east,u\n0,1\n1.5,0\n")
     done = velc("replay", write_task(tmp_path, DRIFT), "log.csv", "--column", "x=east", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["remedies"][0][0]["statement"] == "disturbance w in [-0.01, 0.51]"
+
+
+def test_one_small_command_does_not_make_the_round_ones_vague(tmp_path):
+    assert replayed(tmp_path, DRIFT, "x,u\n0,0.00001\n0,1\n1,0\n").status == "ok"
+    assert replayed(tmp_path, DRIFT, "x,u\n0,0.00001\n0,1\n1.4,0\n").status == "failed"
+
+
+def test_four_decimals_are_not_forgiven_in_a_command_that_needs_more(tmp_path):
+    task = DRIFT.replace("[-1, 1]", "[-0.0001, 0.0001]").replace("x + u", "x + 10000 * u")
+    assert replayed(tmp_path, task, "x,u\n0,0.0001\n1,0\n").status == "ok"
+    assert replayed(tmp_path, task, "x,u\n0,0.0001\n1.4,0\n").status == "failed"

@@ -1,12 +1,17 @@
 """A log that is not examined whole does not pass, and one that is misread gets the option that reads it."""
 
 import shlex
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from replay.cart import HEADER, PERIOD, Cart, as_text, interleaved, replayed
-from support.programs import velc
+from support.programs import ROOT, velc
+from velc.language import read_task
+from velc.replay import replay
+from velc.simulate import Extremes, corners, simulate
 
 
 def blanked(rows, where):
@@ -157,3 +162,39 @@ def test_a_unit_that_the_log_does_not_state_gets_no_absurd_ranges(tmp_path):
     result = replayed(tmp_path, rows)
     assert result.unexplained and result.remedies == ()
     assert replayed(tmp_path, rows, scales={"speed": 0.001}).status == "ok"
+
+
+@pytest.mark.parametrize("task", ["examples/paper/tora.vel", "examples/paper/quad_hover.vel"])
+def test_a_nonlinear_plant_with_exact_sensors_is_bridged(tmp_path, task):
+    model = read_task(ROOT / task).model
+    low, high = np.array([(float(each.range.low), float(each.range.high)) for each in model.inputs]).T
+    commands = (low + (high - low) * (0.5 + 0.08 * np.sin(0.9 * step + np.arange(len(low)))) for step in count())
+    controller = SimpleNamespace(reset=lambda: None, step=lambda _: (next(commands), 0))
+    run = simulate(model, controller, corners(model)[0], 60, Extremes(1))
+    rows = np.column_stack([np.arange(61), run.measurements, run.commands])
+
+    def unexplained(rows):
+        header = ["step", *(each.name for each in (*model.states, *model.inputs))]
+        (tmp_path / "log.csv").write_text(as_text(rows, header, "{:.17g}"))
+        return replay(ROOT / task, tmp_path / "log.csv", {}).unexplained
+
+    assert unexplained(np.delete(rows, np.s_[20:27], 0)) == ()
+    assert unexplained(blanked(rows, np.s_[20:28, 1 : 1 + len(model.states)])) == ()
+    rows[28:, 1] += 0.05
+    assert unexplained(rows)
+
+
+def test_a_time_in_the_wrong_unit_is_refused(tmp_path):
+    assert "grows by about 5e-11 s" in replayed(tmp_path, Cart().rows(), time_unit="ns").message
+
+
+@pytest.mark.parametrize("columns", [[1], [1, 2], [3]])
+@pytest.mark.parametrize("part", [np.s_[:40], np.s_[40:100], np.s_[-40:]])
+@pytest.mark.parametrize("logger", [two_topics, lambda cart: cart.rows(cart.every(0.01))])
+def test_a_signal_that_falls_silent_never_passes(tmp_path, logger, part, columns):
+    rows = logger(Cart())
+    scale = len(rows) // 120
+    rows[slice(*(end and scale * end for end in (part.start, part.stop))), columns] = np.nan
+    result = replayed(tmp_path, rows)
+    assert (result.status, result.unexplained) == ("failed", ()) and result.unexamined and result.skipped >= 10
+    assert replayed(tmp_path, rows, allow_gaps=True).status == "ok"

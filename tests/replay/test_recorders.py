@@ -173,6 +173,7 @@ def test_a_field_that_is_absent_or_ambiguous_gets_the_choices(tmp_path):
     bag = cart_bag(tmp_path / "bag", Cart(), "MCAP")
     assert "--column position=/joint_states.rail.position" in replayed(tmp_path, bag).message
     assert "/joint_states.rail.velocity" in replayed(tmp_path, bag, {"position": "rail.position"}).message
+    assert "it has /cart/drive.data" in replayed(tmp_path, bag, JOINT | {"drive": "/cart/drive.force"}).message
     assert "own time" in replayed(tmp_path, bag, JOINT | {"time": "t"}).message
 
 

@@ -37,6 +37,7 @@ class Explanation:
 
     owners   each entry's place in the model's `uncertainties`, or for a command the place after the last
     leeway   how far below and above that range it may lie, (entries, 2), since its value is rounded or missing
+    unknown  whether it is a command that the log lacks
     """
 
     def __init__(self, model: Model, log: Log) -> None:
@@ -63,6 +64,7 @@ class Explanation:
         ranges = np.reshape([(float(each.range.low), float(each.range.high)) for each in model.inputs], (m, 2))
         filled = _interpolated(log.times[:-1], log.commands[..., 0], [False] * m)[self.links]
         self._commands = np.where(is_lost[..., 0], np.clip(filled, *ranges.T), filled)
+        self.unknown = np.isin(np.arange(len(self.owners)), self._slips[is_lost[..., 0]])
         self.leeway = np.zeros((len(self.owners), 2))
         self.leeway[errors] = np.nan_to_num(log.states[..., 1:], nan=math.inf)
         self.leeway[self._slips] = np.where(is_lost, np.abs(ranges - self._commands[..., None]), acting[..., 1:])

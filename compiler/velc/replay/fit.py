@@ -15,7 +15,7 @@ TOLERANCE = 0.01  # Of what the stated bounds allow a state in one step.
 _MOST_ROUNDING = 0.05  # Of the same, for arithmetic in floats, which far from the origin could hide anything.
 _MOST_ROUNDS = 8
 _GROWTH_PRICE = 1e-3  # Against 1 for leaving as much unexplained.
-_FREE_CURVATURE = 1e-8  # Keeps a missing value near its first guess, where the log leaves it open.
+_CURVATURE = 1e-3  # Keeps a missing command near its first guess, and so the plant near its linearisation.
 
 
 @frozen(eq=False)
@@ -39,8 +39,7 @@ def fit(explanation: Explanation, stated: Sequence[Uncertainty], free: Container
     defects = explanation.defects(guess)
     allowed, slack = _tolerances(explanation, defects, radius)
     defined = np.isfinite(defects.values)
-    units = np.maximum(allowed + slack, np.median(np.where(defined, abs(defects.values), 0), 0))
-    program = _Program(defects, explanation, radius, may_grow, units)
+    program = _Program(defects, explanation, radius, may_grow, _units(explanation, defects, allowed + slack))
     for _ in range(_MOST_ROUNDS):
         if (np.abs(defects.values) <= 2 * slack)[defined].all():
             break
@@ -71,28 +70,37 @@ def _tolerances(explanation: Explanation, defects: Defects, radius: Array) -> tu
     return allowed, share * (TOLERANCE / 2 * allowed + rounding) + 1e-7 * defects.rounding + noise
 
 
+def _units(explanation: Explanation, defects: Defects, allowed: Array) -> Array:
+    """The size of each state's defects. One that nothing disturbs still has a large one where a value is missing."""
+    sizes = np.where(np.isfinite(defects.values), np.abs(defects.values), 0)
+    missing = explanation.unknown | np.isinf(explanation.leeway[:, 0])
+    guessed = (abs(defects.slopes) @ missing).reshape(sizes.shape) > 0
+    return np.asarray(np.max([np.median(allowed, 0), np.median(sizes, 0), (sizes * guessed).max(0) / 100], 0))
+
+
 class _Program:
     """Minimises sum(over + under) + price * sum(below + above), all of them at least 0, in scaled units, subject to
 
     |defect + slopes (z - guess) - over + under| <= slack   and   -reach - below <= z <= reach + above,
 
-    where the reach is a range's radius and the entry's own leeway.
+    where the reach is a range's radius and the entry's own leeway. A missing command adds a slight quadratic cost.
     """
 
     def __init__(self, defects: Defects, explanation: Explanation, radius: Array, may_grow: Mask, units: Array) -> None:
         owners, reach = explanation.owners, radius[explanation.owners, None] + explanation.leeway
-        self.rows = sparse.diags(1 / np.tile(np.median(units, 0), len(units)))
+        self.rows = sparse.diags(1 / np.tile(units, len(defects.values)))
         effect = abs(self.rows @ defects.slopes).max(0).toarray().ravel()
         self.moving = np.flatnonzero(((reach.sum(1) > 0) | may_grow[owners]) & (effect > 0))
         # A range of no width is measured by how much of it moves some state by that state's unit.
         effects = np.zeros(len(radius))
         np.maximum.at(effects, owners, effect)
         owners, reach, effect = owners[self.moving], reach[self.moving], effect[self.moving]
-        self.is_open = np.isinf(reach[:, 0])
-        self.grows = may_grow[owners] & ~self.is_open
+        is_open = np.isinf(reach[:, 0])
+        self.grows = may_grow[owners] & ~is_open
         shared = np.where(radius > 0, radius, 1 / np.where(effects > 0, effects, 1))[owners]
-        self.sizes = np.where(self.grows, shared, np.where(self.is_open, 1 / effect, reach.max(1)))
+        self.sizes = np.where(self.grows, shared, np.where(is_open, 1 / effect, reach.max(1)))
         self.reach = reach / self.sizes[:, None]
+        self.curvatures = _CURVATURE * np.minimum(effect * self.sizes, 1) * explanation.unknown[self.moving]
         self.picked = sparse.eye(len(owners), format="csr")[self.grows]
         self.owned = sparse.eye(len(radius), format="csr")[owners[self.grows]]
 
@@ -114,7 +122,7 @@ class _Program:
         solver = piqp.SparseSolver()
         solver.settings.max_iter = 100
         solver.setup(
-            sparse.diags(np.append(_FREE_CURVATURE * self.is_open, np.zeros(rest)), format="csc"),
+            sparse.diags(np.append(self.curvatures, np.zeros(rest)), format="csc"),
             prices,
             None,
             None,

@@ -19,7 +19,9 @@ def on_grid(states: Sequence[Signal], commands: Sequence[Signal], delay: int, pa
     cells = np.diff(stamps) / cell
     counts = np.maximum(np.round(cells), 1)
     regular = np.abs(cells - counts) <= JITTER
-    is_rare = regular.mean() < (0.25 if parts == 1 else 0.75)  # Any uneven log would keep to a fine grid at times.
+    is_rare = not regular.any() or regular.mean() < (
+        0.25 if parts == 1 else 0.75
+    )  # Any uneven log would keep to a fine grid at times.
     if is_rare or abs(cells[regular].sum() / counts[regular].sum() - 1) > min(DRIFT, JITTER * cell):
         return None
     joined = regular & (counts <= LONGEST_BRIDGE * parts)

@@ -11,6 +11,7 @@ from velc.replay.recording import Recording, Signal
 
 FLOAT_ERROR = 2.0**-24  # A robot's numbers have usually been floats.
 _OF_SENSOR = 0.25  # Rounding up to this share of a sensor's bound hides little.
+_OF_RANGE = 1e-3  # The same, of a command's range.
 _FINE_PLACE, _FINE_SHARE = 5.1e-5, 5.1e-6  # Where no sensor sets a measure: four decimals, or six digits.
 _EVIDENCE = 8  # Fewer values than this do not show that a column was rounded.
 
@@ -30,13 +31,13 @@ def scaled(recording: Recording, options: Options) -> Recording:
 
 def coarse_names(recording: Recording, model: Model) -> list[str]:
     """The variables that seem to be rounded by enough to hide a broken bound."""
-    sensors, commands = _sensors(model), {command.name for command in model.inputs}
+    commands = {command.name for command in model.inputs}
     return [
         name
         for name, signal in recording.signals.items()
         # A command may well keep to a few round values, and a measurement does not.
         if len(np.unique(signal.values) if name in commands else signal.values) >= _EVIDENCE
-        and not _is_fine(signal, sensors.get(name, 0))
+        and not _is_fine(signal, name, model)
     ]
 
 
@@ -46,7 +47,7 @@ def with_allowed_rounding(recording: Recording, model: Model, options: Options) 
     signals = {}
     for name, signal in recording.signals.items():
         sensor, size = sensors.get(name, 0), np.abs(signal.values)
-        written = signal.rounding * (name in rounded or _is_fine(signal, sensor))
+        written = signal.rounding * (name in rounded or _is_fine(signal, name, model))
         with np.errstate(over="ignore"):
             were_floats = (np.abs(signal.values.astype(np.float32) - signal.values) <= signal.rounding).all()
         stored = np.minimum(FLOAT_ERROR * size * were_floats, _OF_SENSOR * sensor or math.inf)
@@ -59,8 +60,9 @@ def _sensors(model: Model) -> dict[str, float]:
     return {state.name: float(state.sensor.size) for state in model.states if state.sensor}
 
 
-def _is_fine(signal: Signal, sensor: float) -> bool:
-    if sensor:
+def _is_fine(signal: Signal, name: str, model: Model) -> bool:
+    if sensor := _sensors(model).get(name):
         return bool(signal.rounding.max() <= _OF_SENSOR * sensor * (1 + 1e-9))
-    size = np.abs(signal.values).max()
-    return bool(signal.rounding.min() <= _FINE_PLACE or signal.rounding.max() <= _FINE_SHARE * size)
+    width = next((float(each.range.high - each.range.low) for each in model.inputs if each.name == name), math.inf)
+    most = max(_FINE_PLACE, _FINE_SHARE * np.abs(signal.values).max())
+    return bool(signal.rounding.max() <= min(most, _OF_RANGE * width))

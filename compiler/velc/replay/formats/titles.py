@@ -109,12 +109,16 @@ def column_option(name: str, title: str) -> str:
 
 
 def _advice(name: str, title: str, titles: Sequence[str]) -> str:
+    def distance(other: str) -> tuple[bool, bool]:
+        """Those that hold the title come first, and then those of its topic."""
+        return plain(title) not in plain(other), not other.startswith(title.split(".")[0] + ".")
+
     def lines() -> Iterator[str]:
         if near := [each for each in titles if plain(title) in endings(with_unit(each)[0])]:
             yield f"did you mean `{near[0]}`? then pass {column_option(name, near[0])}"
         else:
             yield f"{similar(title, titles)} pass --column {name}=TITLE".strip()
-            yield _listed(sorted(filter(None, titles), key=lambda each: plain(title) not in plain(each)), "it has")
+            yield _listed(sorted(filter(None, titles), key=distance), "it has")
         yield f"units must be the task file's, or else pass --scale {name}=FACTOR"
 
     return "\n".join(lines())
