@@ -13,7 +13,7 @@ import jinja2
 import numpy as np
 
 import velc
-from velc.controller.document import Document, read_document
+from velc.controller import Document, read_document
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
@@ -45,7 +45,7 @@ def references_of(bundle: Path) -> np.ndarray:
     """The reference's states, through the prefix and one lap."""
     controller = document_of(bundle).certificate.controller
     prefix, cycle = controller.lasso(controller.start[0].segment)
-    rows = np.concatenate([controller.segments[index].reference for index in prefix + cycle])
+    rows = np.concatenate([controller.segments[index].reference.rows for index in prefix + cycle])
     return rows[:, : len(controller.interface.states)]
 
 

@@ -5,7 +5,7 @@ import functools
 from attrs import frozen
 
 from support.programs import ROOT
-from velc.controller.document import read_document
+from velc.controller import read_document
 from velc.language import Model, read_task
 from velc.simulate import Calm, Plant, corners, judge, simulate
 from velc.simulate.campaign import hard_runs

@@ -6,9 +6,7 @@ from attrs import evolve
 
 from support.damage import damaged_copies
 from support.made import KINDS, made_bytes, made_certificate, made_controller
-from velc.controller import strict_json
-from velc.controller.document import Document, read_document, write_document
-from velc.controller.wellformed import Malformed
+from velc.controller import Document, Malformed, read_document, strict_json, write_document
 
 GOOD = made_bytes(made_controller(**KINDS["full_double"]))
 

@@ -5,9 +5,17 @@ import pytest
 from attrs import evolve
 
 from support.made import KINDS, made_certificate, made_controller
-from velc.controller.certificate import MAX_COLUMNS, MAX_ROWS, MAX_STARTS, MAX_SUBSTEPS, MAX_SWEPT_STEPS, Certificate
-from velc.controller.plan import Branch, Guard
-from velc.controller.wellformed import Malformed
+from velc.controller import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_STARTS,
+    MAX_SUBSTEPS,
+    MAX_SWEPT_STEPS,
+    Branch,
+    Certificate,
+    Guard,
+    Malformed,
+)
 
 GOOD = made_certificate(made_controller(guarded=True, endless=False, history=1))
 CONTROLLER, HINTS = GOOD.controller, GOOD.hints

@@ -7,7 +7,7 @@ from attrs import evolve
 from support.drivers import compiled_c
 from support.made import KINDS, made_bundle, made_controller
 from support.programs import STRICT, attempt, run
-from velc.controller.plan import FLOAT_TYPES
+from velc.controller import FLOAT_TYPES
 
 CORTEX_M4F = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 COMPILERS = {

@@ -9,7 +9,7 @@ from attrs import evolve
 from support.drivers import DRIVERS
 from support.interpreter import DONE, INVALID, OUTSIDE, RUNNING, Interpreter
 from support.made import KINDS, made_bundle, made_controller
-from velc.controller.plan import FLOAT_TYPES, TURN_THRESHOLDS, Branch
+from velc.controller import FLOAT_TYPES, TURN_THRESHOLDS, Branch
 
 each_driver = pytest.mark.parametrize("driver", DRIVERS)
 

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 
 from language.texts import constant, nodes
 from velc.language import TaskError
-from velc.language.number import Number
+from velc.model.number import Number
 
 
 @pytest.mark.parametrize(

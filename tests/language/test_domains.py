@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import velc
 from language.texts import PLANT, TASK, holds, read, structure
-from velc.language.expression import in_order
-from velc.language.predicate import comparisons
+from velc.model.expression import in_order
+from velc.model.predicate import comparisons
 
 DEFINITIONS = """\
 let first(p, q) = p

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from language.texts import nodes, value
-from velc.language.expression import in_order
-from velc.language.number import ONE, ZERO, Number
+from velc.model.expression import in_order
+from velc.model.number import ONE, ZERO, Number
 
 PLAIN = {name: getattr(math, name) for name in ("sin", "cos", "atan", "tanh", "exp", "log", "sqrt", "hypot", "pi")}
 PLAIN["clip"] = lambda x, low, high: min(max(x, low), high)

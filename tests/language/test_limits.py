@@ -3,10 +3,10 @@
 import pytest
 
 from language.texts import PLANT, ROOT, TASK, read, refusal
-from velc.graph import graph_of
 from velc.language import TaskError, limits, read_sources
-from velc.language.expression import in_order
-from velc.language.predicate import comparisons
+from velc.model.expression import in_order
+from velc.model.graph import graph_of
+from velc.model.predicate import comparisons
 
 
 def listed(form, count, joint=" "):

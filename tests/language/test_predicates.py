@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from language.texts import holds, predicate, value
-from velc.language.expression import in_order
-from velc.language.predicate import AllOf, AnyOf, comparisons
+from velc.model.expression import in_order
+from velc.model.predicate import AllOf, AnyOf, comparisons
 
 SIDES = st.sampled_from(["x", "y", "-x", "2 * x", "1 - x", "y - x", "x - 2 * y", "x * y", "0", "1"])
 ORDERS = st.sampled_from(["<", "<=", ">", ">="])

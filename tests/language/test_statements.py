@@ -7,8 +7,8 @@ from fractions import Fraction
 import pytest
 
 from language.texts import PLANT, ROOT, TASK, holds, read, structure, value
-from velc.language.number import ZERO, Number
-from velc.language.task import Achieve, Choice, Ensure, Repeat, Series, Stay
+from velc.model.number import ZERO, Number
+from velc.model.task import Achieve, Choice, Ensure, Repeat, Series, Stay
 
 ROBOT = """\
 # Véhicule

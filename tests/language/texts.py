@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from velc.language import TaskError, read_sources
-from velc.language.expression import Expr, evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.place import Place
-from velc.language.predicate import combine
+from velc.model.expression import Expr, evaluate, in_order
+from velc.model.floating import Floating
+from velc.model.place import Place
+from velc.model.predicate import combine
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 from attrs import evolve
+from velc.proof.lasso import lasso_of
+from velc.proof.start import initial_box
 
 from closed_loop.loops import document_of
 from support.programs import ROOT
-from velc.graph import graph_of
 from velc.language import read_task
+from velc.model.graph import graph_of
 from velc.proof.checker import system_for
-from velc.proof.lasso import lasso_of
-from velc.proof.start import initial_box
 from velc.proof.steps import steps_of
 from velc.proof.sweep import sweep
 from velc.proof.tube import tube_of

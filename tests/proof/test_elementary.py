@@ -9,9 +9,9 @@ from flint import arb
 
 from support.forge import model_of
 from support.precise import Precise, point, precisely
-from velc.language.expression import Expr, evaluate, in_order
-from velc.language.number import Number
-from velc.language.predicate import Comparison
+from velc.model.expression import Expr, evaluate, in_order
+from velc.model.number import Number
+from velc.model.predicate import Comparison
 from velc.proof.arithmetic import RIGOROUS
 from velc.proof.elementary import is_defined, linearise
 from velc.proof.natural import Natural, as_floats, settles

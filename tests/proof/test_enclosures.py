@@ -10,8 +10,8 @@ from scipy.integrate import solve_ivp
 
 from support.forge import Leg, claim
 from support.precise import Precise, point, precisely
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
 from velc.proof.arithmetic import RIGOROUS
 from velc.proof.ball import Ball
 from velc.proof.flow import flow_of

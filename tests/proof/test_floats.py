@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.forge import model_of
-from velc.controller.plan import FLOAT_TYPES, TURN, TURN_THRESHOLDS
+from velc.controller import FLOAT_TYPES, TURN, TURN_THRESHOLDS
 from velc.proof import interface_of
 from velc.proof.floats import WIDEST_ANGLE_ERROR, WIDEST_ANGLE_REFERENCE, Floats
 

@@ -8,7 +8,7 @@ import velrt
 from support.forge import Leg, claim
 from support.forgeries import FORGERIES, IMPOSSIBLE, PATROL, SPIN
 from velc.bundle.building import pack
-from velc.controller.wellformed import Malformed
+from velc.controller import Malformed
 from velc.language import Program
 from velc.proof import Rejected
 from velc.simulate import Corner, Plant, judge, simulate

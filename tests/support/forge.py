@@ -2,16 +2,15 @@
 
 import numpy as np
 from attrs import evolve, frozen
+from velc.proof.lasso import lasso_of
+from velc.proof.start import piece_of, start_set
 
-from velc.controller.certificate import Certificate, Hints
-from velc.controller.plan import FLOAT_TYPES, Branch, Controller, Guard, Segment
-from velc.graph import graph_of
+from velc.controller import FLOAT_TYPES, Branch, Certificate, Controller, Guard, Hints, Segment
 from velc.language import Model, read_sources
+from velc.model.graph import graph_of
 from velc.proof import interface_of, verify
 from velc.proof.arithmetic import RIGOROUS
 from velc.proof.floats import Floats
-from velc.proof.lasso import lasso_of
-from velc.proof.start import piece_of, start_set
 from velc.proof.steps import steps_of
 from velc.proof.sweep import Closing, sweep
 from velc.proof.system import system_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from support.forge import END, Leg, claim
-from velc.controller.plan import Branch, Guard
+from velc.controller import Branch, Guard
 
 FORGERIES = {}  # name: (the function, a pattern for the reason)
 IMPOSSIBLE = Path(__file__).parents[1] / "impossible"

@@ -2,7 +2,7 @@
 
 import math
 
-from velc.controller.plan import FLOAT_TYPES, TURN, TURN_THRESHOLDS
+from velc.controller import FLOAT_TYPES, TURN, TURN_THRESHOLDS
 
 RUNNING, DONE, OUTSIDE, INVALID = range(4)
 

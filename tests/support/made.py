@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from velc.controller.certificate import Certificate, Hints
-from velc.controller.document import Document, write_document
-from velc.controller.plan import (
+from velc.controller import (
     FLOAT_TYPES,
     Assumed,
     Branch,
+    Certificate,
     Commanded,
     Controller,
+    Document,
     Guard,
+    Hints,
     Interface,
     Measured,
     Segment,
+    write_document,
 )
 from velc.emit import code_files
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from synthesis.made_for import controller_for, model_of
-from velc.graph import graph_of
+from velc.model.graph import graph_of
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.routes import cheapest_way
 

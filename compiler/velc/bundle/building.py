@@ -19,15 +19,13 @@ from velc.bundle.options import Options, options_of
 from velc.bundle.output import Occupied, replace_folder
 from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
 from velc.bundle.searching import Found, Learned, Missed, search, usable_cores
-from velc.controller.certificate import Certificate
-from velc.controller.document import Document, read_document, write_document
-from velc.controller.plan import Precision
-from velc.controller.wellformed import Malformed
-from velc.emit import code_files
+from velc.controller import Certificate, Document, Malformed, Precision, read_document
+from velc.controller.writing import write_document
+from velc.emit import REVISION, code_files
 from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
 from velc.proof import interface_of
-from velc.proof.tube import Tube
+from velc.proof.checker import Enclosed
 
 log = logging.getLogger(__name__)
 
@@ -91,11 +89,12 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
             return refusal
         if options.fresh or (last := _last_bundle(job.folder, options.precision)) is None:
             return job
-        files, certificate = last
-        if any(files.get(SOURCE + path) != content for path, content in job.program.files.items()):
+        files, document = last
+        is_edited = any(files.get(SOURCE + path) != content for path, content in job.program.files.items())
+        if is_edited or document.emitter != REVISION:
             return evolve(job, last=files)
         with contextlib.suppress(Malformed):
-            packed = pack(job.name, job.program, certificate)
+            packed = pack(job.name, job.program, document.certificate)
             if packed.items() <= files.items() and (result := _write(job, packed)):
                 log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
                 return result
@@ -129,7 +128,7 @@ def unreplaced(folder: Path, failure: Failure) -> Failure:
 
 def pack(name: str, program: Program, certificate: Certificate) -> Files:
     """The files of the bundle, not yet checked."""
-    document = Document(name, program.entry, tuple(sorted(program.files)), certificate)
+    document = Document(name, program.entry, tuple(sorted(program.files)), REVISION, certificate)
     return {
         CERTIFICATE: write_document(document),
         **code_files(name, certificate.controller),
@@ -141,13 +140,13 @@ def _sources(program: Program) -> Files:
     return {SOURCE + path: content for path, content in program.files.items()}
 
 
-def _last_bundle(folder: Path, precision: Precision) -> tuple[Files, Certificate] | None:
-    """The unchecked files in the folder, with their certificate, if it is of that precision."""
+def _last_bundle(folder: Path, precision: Precision) -> tuple[Files, Document] | None:
+    """The unchecked files in the folder, with their document, if it is of that precision."""
     with contextlib.suppress(OSError, Unfit, Malformed, KeyError):
         files = read_files(folder)
-        certificate = read_document(files[CERTIFICATE]).certificate
-        if certificate.controller.interface.precision == precision:
-            return files, certificate
+        document = read_document(files[CERTIFICATE])
+        if document.certificate.controller.interface.precision == precision:
+            return files, document
     return None
 
 
@@ -156,7 +155,7 @@ def _write(job: Job, files: Files) -> Result:
     from velc.bundle.miss import forget_miss
     from velc.report import proof_page, scene_of
 
-    tubes: list[Tube] = []
+    tubes: list[Enclosed] = []
     accepted = verdict("the checker rejected the controller that was found", lambda: accept(files, tubes=tubes))
     if isinstance(accepted, Failed):
         return unreplaced(job.folder, accepted)

@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from attrs import frozen
 
 from velc.bundle.folder import CERTIFICATE, SOURCE, Files, Unfit, check_sizes, read_files
+from velc.bundle.migration import completed
 from velc.bundle.results import Certified, Failed, Invalid, Result
-from velc.controller.document import Document, read_document
-from velc.controller.wellformed import Malformed
-from velc.emit import code_files
+from velc.controller import Document, Malformed, read_document
+from velc.emit import REVISION, code_files
 from velc.emit.names import bundle_name
 from velc.language import Model, Program, TaskError, read_sources, read_task
 from velc.language.program import differing_library
 from velc.proof import Proof, Rejected, verify
-from velc.proof.tube import Tube
+from velc.proof.checker import Enclosed
 
 # A compiler or a loader could pick up a file of one of these kinds in place of the proved one.
 _CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".gch", ".pch", ".onnx")
@@ -54,11 +55,14 @@ def check(bundle: str | os.PathLike[str], *, against: str | os.PathLike[str] | N
     return verdict(f"{folder} is rejected", lambda: accept(read_files(folder), program).at(folder))
 
 
-def accept(files: Files, against: Program | None = None, tubes: list[Tube] | None = None) -> Accepted:
+def accept(files: Files, against: Program | None = None, tubes: list[Enclosed] | None = None) -> Accepted:
     """The whole check. It returns only if every pass does. `tubes` is as for `verify`."""
     check_sizes({path: len(content) for path, content in files.items()})
     accepted = prove(files, tubes)
     document = accepted.document
+    if document.emitter != REVISION:
+        reason = "its certificate proves the task, but another release of velc wrote its code, which is not checked"
+        raise Unfit(f"{reason}\n`velc emit` brings the bundle up to date, with no search and the same controller")
     compare_code(files, code_files(document.name, document.certificate.controller))
     if against is not None and (against.entry, dict(against.files)) != (document.entry, _sources(files, document)):
         return Accepted(document, against.model, _prove_another(against, document))
@@ -98,11 +102,13 @@ def _sources(files: Files, document: Document) -> Files:
     return {path: files[SOURCE + path] for path in document.sources}
 
 
-def prove(files: Files, tubes: list[Tube] | None = None) -> Accepted:
+def prove(files: Files, tubes: list[Enclosed] | None = None) -> Accepted:
     """The check of the certificate alone, without the code."""
     document = _document(files)
     sources = _sources(files, document)
     model = read_sources(sources, document.entry)
+    if not document.emitter:
+        document = replace(document, certificate=completed(document.certificate, model))
     return Accepted(document, model, verify(model, document.certificate, tubes), differing_library(sources))
 
 

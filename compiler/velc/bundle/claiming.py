@@ -12,8 +12,7 @@ from velc.bundle.checking import is_code
 from velc.bundle.checksums import CHECKSUMS, checksum, read_checksums
 from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, check_sizes, list_files, read_start
 from velc.bundle.output import Occupied, recover
-from velc.controller.document import read_document
-from velc.controller.wellformed import Malformed
+from velc.controller import Malformed, read_document
 from velc.emit import code_names
 from velc.emit.c import BANNER
 

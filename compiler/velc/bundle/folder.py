@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from velc.controller.strict_json import MAX_BYTES
+from velc.controller import MAX_BYTES
 
 Files = Mapping[str, bytes]  # by POSIX path, relative to the bundle
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from velc.bundle.folder import read_start
 from velc.bundle.output import Occupied, claim_file, replace_file
-from velc.controller.certificate import Certificate
+from velc.controller import Certificate
 from velc.language import Program, read_sources
 from velc.proof import Rejected
 from velc.report import MISS_MARK, miss_page, scene_of

@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from velc.bundle.results import Invalid, unless_positive
-from velc.controller.plan import FLOAT_TYPES, Precision
+from velc.controller import FLOAT_TYPES, Precision
 from velc.language import Model
 
 TIME_LIMIT = 50.0

@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import field, frozen
 
-from velc.language.place import Place
+from velc.model.place import Place
 
 
 @frozen

@@ -9,8 +9,7 @@ from velc.bundle.checking import Accepted, prove, verdict
 from velc.bundle.folder import Files
 from velc.bundle.options import Options, unusable
 from velc.bundle.results import Distance, Invalid
-from velc.controller.certificate import Certificate
-from velc.controller.wellformed import Malformed
+from velc.controller import Certificate, Malformed
 from velc.language import Model, read_sources
 
 _ONE_AT_A_TIME = threading.Lock()  # A cluster's worker has threads, and CasADi's symbols are not safe among them.

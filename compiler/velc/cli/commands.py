@@ -17,7 +17,7 @@ from velc.cli.options import (
 from velc.cli.progress import progress
 
 if TYPE_CHECKING:
-    from velc.controller.plan import Precision
+    from velc.controller import Precision
     from velc.trial.running import Output
 
 

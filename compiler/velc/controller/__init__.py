@@ -1,1 +1,66 @@
-"""The plan as data, the rules that make it well formed, and the format of certificate.json."""
+"""The plan as data. Its classes, its rules of form and its one reader are velrt's, since that installs alone."""
+
+from velrt._json import MAX_BYTES
+from velrt.certificate import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_LAPS,
+    MAX_SUBSTEPS,
+    Cell,
+    Certificate,
+    Hints,
+    SegmentHints,
+    StoredSet,
+)
+from velrt.document import Document, read_document
+from velrt.plan import (
+    FLOAT_TYPES,
+    TURN,
+    TURN_THRESHOLDS,
+    Array,
+    Assumed,
+    Branch,
+    Commanded,
+    Controller,
+    Guard,
+    Interface,
+    Label,
+    Precision,
+    Reading,
+    Segment,
+    Stated,
+    Table,
+)
+from velrt.wellformed import Malformed
+
+__all__ = [
+    "FLOAT_TYPES",
+    "MAX_BYTES",
+    "MAX_CELLS",
+    "MAX_COLUMNS",
+    "MAX_LAPS",
+    "MAX_SUBSTEPS",
+    "TURN",
+    "TURN_THRESHOLDS",
+    "Array",
+    "Assumed",
+    "Branch",
+    "Cell",
+    "Certificate",
+    "Commanded",
+    "Controller",
+    "Document",
+    "Guard",
+    "Hints",
+    "Interface",
+    "Label",
+    "Malformed",
+    "Precision",
+    "Reading",
+    "Segment",
+    "SegmentHints",
+    "Stated",
+    "StoredSet",
+    "Table",
+    "read_document",
+]

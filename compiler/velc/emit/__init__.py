@@ -1,8 +1,11 @@
 """A controller as C and as ONNX. The output depends on the arguments alone, so `check` can make it again."""
 
-from velc.controller.plan import Controller
+from velc.controller import Controller
 from velc.emit.c import c_header, c_source
 from velc.emit.onnx_step import onnx_model
+
+# The revision of the templates and of the ONNX graph. Any change to their output needs the next number.
+REVISION = 1
 
 
 def code_names(name: str) -> tuple[str, str, str]:

@@ -1,15 +1,18 @@
 """The controller's step as an ONNX graph.
 
-`memory` is (status, 1 + the row of the next step, past commands), so zeros begin a run. A memory whose status or row
-is not one of the controller's gives OUTSIDE. Every branch is computed, and `Where` picks among them.
+`memory` is (status, 1 + the next row or fork, past commands, z, whether a stage ends at the next step, stage, finished,
+waiting), so zeros begin a run. A memory whose status or row is not one of the controller's gives OUTSIDE.
+Every branch is computed, and `Where` picks among them.
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from velc.controller.plan import FLOAT_TYPES, TURN, TURN_THRESHOLDS, Controller
+from velc.controller import FLOAT_TYPES, TURN, TURN_THRESHOLDS, Controller
 from velc.emit.onnx_file import Graph
-from velc.emit.tables import DONE, INVALID, NO_ROW, OUTSIDE, RUNNING, lay_out
+from velrt.rows import DONE, INVALID, OUTSIDE, RUNNING, START, forks_of, rows_of
+
+MOST_FINISHED = 2**24  # `finished` wraps here, up to which a float counts exactly.
 
 
 def onnx_model(name: str, controller: Controller) -> bytes:
@@ -20,56 +23,83 @@ class _Step(Graph):
     def __init__(self, name: str, controller: Controller) -> None:
         super().__init__(name)
         self.interface = controller.interface
-        self.tables = lay_out(controller)
+        self.tables, self.forks = rows_of(controller), forks_of(controller)
         self.dtype = FLOAT_TYPES[self.interface.precision]
 
     def model(self) -> bytes:
         interface, tables, apply = self.interface, self.tables, self.apply
-        states, inputs = len(interface.states), len(interface.inputs)
-        kept = interface.history * inputs
+        readings, inputs, kept = len(interface.readings), len(interface.inputs), interface.kept
         idle = [command.idle for command in interface.inputs]
-        x = self.input("x", self.dtype, states)
-        memory = self.input("memory", self.dtype, 2 + kept)
+        given = self.input("x", self.dtype, readings)
+        memory = self.input("memory", self.dtype, 6 + kept)
 
-        position = self.take(memory, 1)
-        first = self.equals(position, 0)
-        row = apply("Where", first, self.start_row(x), apply("Sub", position, self.real("one", 1)))
-        known = self.is_index(row, len(tables.next_row))
+        x, position = self.with_signals(given), self.take(memory, 1)
+        row = apply("Sub", position, self.real("one", 1))
+        row = apply("Where", apply("Less", row, self.real("zero", 0)), self.chosen_row(x, row), row)
+        known = self.is_index(row, len(tables.after))
         row = self.cast(apply("Where", known, row, self.real("zero", 0)), np.int64)
 
         y = x
         if kept:
-            past = self.take(memory, range(2, 2 + kept))
-            y = apply("Concat", x, apply("Where", first, self.real("idle", idle * interface.history), past), axis=0)
+            fresh = self.real("fresh", idle * interface.history + [0] * interface.memory)
+            y = apply(
+                "Concat",
+                x,
+                apply("Where", self.equals(position, 0), fresh, self.take(memory, range(2, 2 + kept))),
+                axis=0,
+            )
         d = self.difference(y, self.look_up("reference", tables.reference, row), interface.width)
         inside = apply("And", known, self.within(d, self.look_up("monitor", tables.monitor, row)))
-        next_row = self.look_up("next_row", tables.next_row, row)
+        marks = self.look_up(
+            "marks", np.column_stack([tables.after + 1, tables.ends, tables.stage, tables.waits, tables.is_done]), row
+        )
 
-        status = self.status(x, inside, self.equals(next_row, NO_ROW), self.take(memory, 0))
-        u = apply("Where", self.equals(status, RUNNING), self.command(row, d), self.real("idle", idle))
-        next_position = apply("Add", next_row, self.real("one", 1))
-        parts = [apply("Unsqueeze", scalar, self.axes(0)) for scalar in (status, next_position)]
-        if kept:
-            width = interface.width
-            parts.append(self.take(apply("Concat", y, u, axis=0), range(states + inputs, width + inputs)))
+        before = self.take(memory, 0)
+        status = self.status(given, inside, self.equals(self.take(marks, 4), 1), before)
+        results, running = self.results(row, d), self.equals(status, RUNNING)
+        u = apply("Where", running, self.clamped(self.take(results, range(inputs))), self.real("idle", idle))
+        parts = [apply("Unsqueeze", status, self.axes(0)), self.take(marks, range(1))]
+        if interface.history:
+            parts += [self.take(y, range(readings + inputs, readings + kept - interface.memory)), u]
+        if interface.memory:
+            parts.append(self.take(results, range(inputs, inputs + interface.memory)))
+        passed = apply("And", self.equals(before, RUNNING), apply("Less", status, self.real("outside", OUTSIDE)))
+        parts += self.progress(self.take(memory, range(2 + kept, 6 + kept)), marks, running, passed)
 
         self.output("u", u, self.dtype, inputs)
         self.output("status", self.cast(status, np.int32), np.int32)
-        self.output("next_memory", apply("Concat", *parts, axis=0), self.dtype, 2 + kept)
+        self.output("next_memory", apply("Concat", *parts, axis=0), self.dtype, 6 + kept)
         return self.serialise()
 
-    def start_row(self, x: str) -> str:
-        """The row of the first start whose guard passes, or NO_ROW."""
-        tables = self.tables
-        d = self.difference(x, self.real("centre", tables.centre), len(self.interface.states))
-        passes = self.cast(self.within(d, self.real("radius", tables.radius)), np.int32)
+    def with_signals(self, x: str) -> str:
+        """The readings, with each signal as 0 or 1."""
+        signals = [reading.kind == "signal" for reading in self.interface.readings]
+        if not any(signals):
+            return x
+        truths = self.cast(self.apply("Greater", x, self.real("half", 0.5)), self.dtype)
+        return self.apply("Where", self.constant("signals", signals, np.bool_), truths, x)
+
+    def chosen_row(self, x: str, fork: str) -> str:
+        """The row of the first branch of that fork whose guard passes, or else a number that is no row."""
+        forks = self.forks
+        d = self.difference(x, self.real("centre", forks.centre), len(self.interface.readings))
+        is_here = self.apply("Equal", fork, self.real("fork", forks.fork))
+        passes = self.cast(self.apply("And", is_here, self.within(d, self.real("radius", forks.radius))), np.int32)
         with_last_resort = self.apply("Concat", passes, self.constant("one", [1], np.int32), axis=0)
         chosen = self.apply("ArgMax", with_last_resort, axis=0, keepdims=0, select_last_index=0)
-        return self.look_up("start_row", [*tables.start_row, NO_ROW], chosen)
+        return self.look_up("first_row", [*self.tables.first[forks.segment], START], chosen)
+
+    def progress(self, old: str, marks: str, running: str, passed: str) -> list[str]:
+        """The last four entries of `memory`. The monitor has `passed` at a step that is RUNNING or the first DONE."""
+        apply, zero = self.apply, self.real("zero", [0])
+        count = apply("Add", self.take(old, range(2, 3)), apply("Where", passed, self.take(old, range(1)), zero))
+        finished = apply("Where", apply("Less", count, self.real("most", MOST_FINISHED)), count, zero)
+        stage = apply("Where", running, self.take(marks, range(1, 3)), self.take(old, range(2)))
+        return [stage, finished, apply("Where", running, self.take(marks, range(3, 4)), zero)]
 
     def difference(self, y: str, centre: str, width: int) -> str:
         d = self.apply("Sub", y, centre)
-        angles = [state.is_angle for state in self.interface.states]
+        angles = [reading.is_angle for reading in self.interface.readings]
         if not any(angles):
             return d
         turns = self.real("zero", 0)
@@ -89,10 +119,12 @@ class _Step(Graph):
         status = self.apply("Where", self.equals(before, RUNNING), status, before)
         return self.apply("Where", self.is_index(before, INVALID + 1), status, outside)
 
-    def command(self, row: str, d: str) -> str:
+    def results(self, row: str, d: str) -> str:
         """Mul and ReduceSum, since a runtime may do MatMul in a lower precision."""
         terms = self.apply("Mul", self.look_up("gain", self.tables.gain, row), d)
-        u = self.apply("Add", self.total(terms), self.look_up("command", self.tables.command, row))
+        return self.apply("Add", self.total(terms), self.look_up("command", self.tables.command, row))
+
+    def clamped(self, u: str) -> str:
         low = self.real("low", [command.limits[0] for command in self.interface.inputs])
         high = self.real("high", [command.limits[1] for command in self.interface.inputs])
         u = self.apply("Where", self.apply("GreaterOrEqual", u, low), u, low)

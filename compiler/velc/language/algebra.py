@@ -7,10 +7,10 @@ from attrs import field, frozen
 
 from velc.language import limits, real
 from velc.language.error import TaskError
-from velc.language.expression import Expr, Function
 from velc.language.hints import ANGLE_RULE
-from velc.language.place import Place
 from velc.language.real import ONE, TWO, ZERO, Real
+from velc.model.expression import Expr, Function
+from velc.model.place import Place
 
 MINUS = -ONE
 _PERIODIC = ("sin", "cos", "tan", "wrap")

@@ -8,8 +8,8 @@ from lark import Token
 
 from velc.language.error import TaskError
 from velc.language.hints import DECIMAL_COMMA, NOT_YET, not_yet, similar
-from velc.language.place import Place
 from velc.language.source import Source
+from velc.model.place import Place
 
 _STATEMENTS = (
     *("use", "const", "period", "state", "angle", "input", "idle", "slew", "disturbance", "parameter"),

@@ -3,13 +3,13 @@
 from attrs import Factory, define
 
 from velc.language.error import TaskError
-from velc.language.expression import Expr
-from velc.language.model import Bound, Input, Model, State, Unknown
-from velc.language.number import ZERO, Number, Range
-from velc.language.place import Place
-from velc.language.predicate import Clause
 from velc.language.real import Real
-from velc.language.task import Task
+from velc.model import Bound, Input, Model, State, Unknown
+from velc.model.expression import Expr
+from velc.model.number import ZERO, Number, Range
+from velc.model.place import Place
+from velc.model.predicate import Clause
+from velc.model.task import Task
 
 
 @define

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from velc.language import excerpt
-from velc.language.place import Place
+from velc.model.place import Place
 
 
 class TaskError(Exception):

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from velc.language.place import Place
+from velc.model.place import Place
 
 _SHOWN_AROUND = 80
 

@@ -18,9 +18,9 @@ from lark import Token
 
 from velc.language import limits
 from velc.language.error import TaskError, located
-from velc.language.place import Place
 from velc.language.source import Branch, Source
 from velc.language.syntax import parse
+from velc.model.place import Place
 
 LIBRARY, ABSOLUTE = "std", "absolute"
 Address = TypeVar("Address")

@@ -5,9 +5,9 @@ from functools import reduce
 from typing import cast
 
 from velc.language.algebra import MINUS, Algebra, Linear
-from velc.language.expression import Function
-from velc.language.place import Place
 from velc.language.real import HALF, ONE, TWO
+from velc.model.expression import Function
+from velc.model.place import Place
 
 ARGUMENTS: dict[str, int | None] = {
     **dict.fromkeys(("sin", "cos", "tan", "atan", "tanh", "exp", "log", "sqrt", "abs"), 1),

@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from velc.language.error import LimitError
-from velc.language.place import Place
+from velc.model.place import Place
 
 
 @frozen

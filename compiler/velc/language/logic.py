@@ -8,9 +8,9 @@ from velc.language import real
 from velc.language.algebra import MINUS, Algebra, Linear
 from velc.language.error import TaskError
 from velc.language.hints import ANGLE_RULE
-from velc.language.place import Place
-from velc.language.predicate import AllOf, AnyOf, Comparison, Predicate
 from velc.language.real import HALF, ONE, PI, ZERO, Real
+from velc.model.place import Place
+from velc.model.predicate import AllOf, AnyOf, Comparison, Predicate
 
 
 @frozen(eq=False)

@@ -10,10 +10,10 @@ from velc.language import functions, logic, real
 from velc.language.algebra import MINUS, Algebra, Linear
 from velc.language.error import TaskError, located
 from velc.language.logic import Formula
-from velc.language.predicate import Clause
 from velc.language.real import ONE, ZERO, Real
 from velc.language.scope import Level, Scope, Template
 from velc.language.source import Branch, Source, Syntax
+from velc.model.predicate import Clause
 
 
 @frozen

@@ -11,8 +11,8 @@ from attrs import frozen
 from velc.language import hints, limits
 from velc.language.error import TaskError
 from velc.language.files import ABSOLUTE, LIBRARY, File, Loader, Use
-from velc.language.model import Model
 from velc.language.reader import model_of
+from velc.model import Model
 
 
 @frozen

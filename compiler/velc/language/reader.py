@@ -11,12 +11,12 @@ from velc.language.draft import Draft
 from velc.language.error import LimitError, TaskError
 from velc.language.files import File
 from velc.language.meaning import Meaning
-from velc.language.model import Model
 from velc.language.real import Real
 from velc.language.scope import FollowOnError, Scope
 from velc.language.source import Branch
 from velc.language.stages import TaskReader
 from velc.language.statements import Statements
+from velc.model import Model
 
 _MOST_ERRORS = 8
 

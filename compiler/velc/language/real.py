@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from velc.language import limits
 from velc.language.error import TaskError
-from velc.language.number import Number
+from velc.model.number import Number
 
 _PRECISION = 200
 _EXACT_BITS = 3_300

@@ -16,8 +16,8 @@ from velc.language import functions, hints, limits, logic, real
 from velc.language.algebra import Linear
 from velc.language.error import TaskError
 from velc.language.logic import Formula
-from velc.language.place import Place
 from velc.language.source import Source, Syntax
+from velc.model.place import Place
 
 
 class Level(IntEnum):

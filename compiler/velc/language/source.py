@@ -9,7 +9,7 @@ from attrs import define, field, frozen
 from lark import Token
 
 from velc.language.error import TaskError
-from velc.language.place import Place
+from velc.model.place import Place
 
 
 @define(eq=False)

@@ -11,7 +11,7 @@ from velc.language.meaning import Meaning
 from velc.language.real import Real
 from velc.language.scope import Level
 from velc.language.source import Branch, Syntax
-from velc.language.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
+from velc.model.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
 
 
 class TaskReader:

@@ -8,12 +8,12 @@ from velc.language.algebra import Linear
 from velc.language.draft import Draft
 from velc.language.error import TaskError, located
 from velc.language.meaning import Meaning
-from velc.language.model import Bound, Unknown
-from velc.language.number import Number, Range
-from velc.language.predicate import Clause
 from velc.language.real import ONE, Real
 from velc.language.scope import Level, Survey, Symbol, Template
 from velc.language.source import Branch, Syntax, tokens_in
+from velc.model import Bound, Unknown
+from velc.model.number import Number, Range
+from velc.model.predicate import Clause
 
 _STATE_KINDS = ("state", "angle")
 _LEVELS = {"state": Level.STATES, "angle": Level.STATES, "input": Level.INPUTS}

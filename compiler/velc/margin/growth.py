@@ -11,7 +11,7 @@ from attrs import frozen
 
 from velc.bundle.options import TIME_LIMIT
 from velc.bundle.results import Failed, Invalid, unless_positive
-from velc.controller.plan import Precision
+from velc.controller import Precision
 from velc.language import Model, TaskError, read_task
 from velc.margin.bracket import bracket
 from velc.simulate.uncertainty import scalable, scaled, uncertainties

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 from flint import arb, fmpq
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr
+from velc.controller import Array
+from velc.model.expression import Expr
 from velc.proof.ball import EPSILON, Ball, up
 
 Enclosure = Any  # An arithmetic's own array, with + - * @ and indexing.

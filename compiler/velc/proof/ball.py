@@ -16,8 +16,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from velc.controller.plan import Array
-from velc.language.number import float_above
+from velc.controller import Array
+from velc.model.number import float_above
 
 EPSILON = 2.0**-52
 TINY = 2.0**-400  # Far above anything lost to underflow, and its square is still a normal number.

@@ -6,9 +6,9 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr
-from velc.language.number import ONE
+from velc.controller import Array
+from velc.model.expression import Expr
+from velc.model.number import ONE
 from velc.proof.arithmetic import Arithmetic
 from velc.proof.ball import TURN, Ball, above, below, up
 

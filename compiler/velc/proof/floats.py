@@ -7,7 +7,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import FLOAT_TYPES, Array, Precision
+from velc.controller import FLOAT_TYPES, Array, Precision
 from velc.proof.ball import up
 from velc.proof.flow import times
 

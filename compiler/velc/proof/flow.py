@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.proof.arithmetic import Arithmetic, Enclosure
 from velc.proof.ball import TINY, Ball, up
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr, evaluate
-from velc.language.number import Number
+from velc.controller import Array
+from velc.model.expression import Expr, evaluate
+from velc.model.number import Number
 from velc.proof.arithmetic import Arithmetic, Enclosure
 from velc.proof.ball import Ball, up
+from velc.proof.edge import Edge
 from velc.proof.elementary import linearise
-from velc.proof.lasso import Lasso
 from velc.proof.natural import as_floats
 from velc.proof.system import System
 
@@ -28,24 +28,24 @@ class Form:
     slack: Array  # (steps, substeps + 1, ...)
 
 
-def certain_ranges(system: System, lasso: Lasso) -> Array:
+def certain_ranges(system: System, edge: Edge) -> Array:
     """Ranges that hold the operands whatever the controller does, in the shape of the hints."""
-    certain = np.empty_like(lasso.ranges)
+    certain = np.empty_like(edge.ranges)
     certain[:] = np.reshape([as_floats(system.spans[node]) for node in system.operands], (-1, 2))
-    if not system.model.continuous and lasso.loop != 0:
+    if not system.model.continuous and edge.is_first:
         certain[0, 0] = np.reshape([as_floats(system.spans_at_start[node]) for node in system.operands], (-1, 2))
     return certain
 
 
-def working_ranges(system: System, lasso: Lasso) -> Array:
+def working_ranges(system: System, edge: Edge) -> Array:
     """The hints, cut down to what is possible at all."""
-    certain = certain_ranges(system, lasso)
-    return np.clip(lasso.ranges, certain[..., :1], certain[..., 1:])
+    certain = certain_ranges(system, edge)
+    return np.clip(edge.ranges, certain[..., :1], certain[..., 1:])
 
 
-def forms_of(system: System, lasso: Lasso, arithmetic: Arithmetic) -> tuple[Enclosure, Form]:
+def forms_of(system: System, edge: Edge, arithmetic: Arithmetic) -> tuple[Enclosure, Form]:
     """The terms of the updates, which have no slack, and the forms of the quantities; one row for each."""
-    operations = _Affine(system, working_ranges(system, lasso), arithmetic)
+    operations = _Affine(system, working_ranges(system, edge), arithmetic)
     forms = evaluate(system.nodes, operations)
 
     def stack(nodes: Sequence[Expr]) -> Form:

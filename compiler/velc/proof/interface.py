@@ -4,31 +4,31 @@ from fractions import Fraction
 
 import numpy as np
 
-from velc.controller.plan import FLOAT_TYPES, Assumed, Commanded, Interface, Measured, Precision
+from velc.controller import FLOAT_TYPES, Assumed, Commanded, Interface, Precision, Reading, Stated
 from velc.language import TaskError
-from velc.language.model import Input, Model
-from velc.language.number import Range, float_above, float_below
+from velc.model import Bound, Input, Model
+from velc.model.number import float_above, float_below
 
 
-def interface_of(model: Model, precision: Precision) -> Interface:
+def interface_of(model: Model, precision: Precision, memory: int = 0) -> Interface:
     return Interface(
         precision=precision,
         states=tuple(
-            Measured(s.name, s.is_angle, float_above(s.sensor.size.high) if s.sensor else 0.0, _outward(s.initial))
-            for s in model.states
+            Stated(s.name, s.is_angle, _error(s.sensor), s.initial.doubles, s.is_hidden) for s in model.states
         ),
         inputs=tuple(_commanded(command, precision) for command in model.inputs),
-        disturbances=tuple(Assumed(unknown.name, _outward(unknown.range)) for unknown in model.disturbances),
-        parameters=tuple(Assumed(unknown.name, _outward(unknown.range)) for unknown in model.parameters),
+        disturbances=tuple(Assumed(unknown.name, unknown.range.doubles) for unknown in model.disturbances),
+        parameters=tuple(Assumed(unknown.name, unknown.range.doubles) for unknown in model.parameters),
         period=None if model.period is None else float(model.period),
         delay=model.delay,
         history=max(model.delay, int(any(command.slew for command in model.inputs))),
+        extras=tuple(Reading("output", output.name, _error(output.sensor)) for output in model.outputs),
+        memory=memory,
     )
 
 
-def _outward(span: Range) -> tuple[float, float]:
-    low, high = span.outer
-    return float_below(low), float_above(high)
+def _error(sensor: Bound | None) -> float:
+    return float_above(sensor.size.high) if sensor else 0.0
 
 
 def _commanded(command: Input, precision: Precision) -> Commanded:

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from velc.language.expression import Expr
-from velc.language.number import Number, float_above, float_below
-from velc.language.predicate import Comparison
+from velc.model.expression import Expr
+from velc.model.number import Number, float_above, float_below
+from velc.model.predicate import Comparison
 from velc.proof.elementary import PEAK
 
 End = Fraction | None  # None where there is no bound.

@@ -1,4 +1,4 @@
-"""Each step of the closed loop as an affine map, in one batch over a lasso."""
+"""Each step of the closed loop as an affine map, in one batch over an edge."""
 
 import math
 from fractions import Fraction
@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.proof.arithmetic import Arithmetic, Enclosure
 from velc.proof.ball import EPSILON, TURN, Ball, up
+from velc.proof.edge import Edge
 from velc.proof.floats import Floats
 from velc.proof.flow import flow_of, times
 from velc.proof.forms import Form, forms_of
-from velc.proof.lasso import Lasso
 from velc.proof.system import System
 
 
@@ -28,7 +28,8 @@ class Steps:
     quantity is at most t (1 - t) `bow` outside the line between its two blocks' bounds.
 
     `noise` and `spread` also cover the rounding of those products, for any set whose columns' sizes sum to `bound`.
-    `noise` has a column for each sensor, each command's rounding, each source in each sub-step, and each coordinate.
+    `noise` has a column for each sensor, each output, the rounding of each command and of each entry of z, each source
+    in each sub-step, and each moving coordinate.
     """
 
     bound: Array  # (steps + 1, coordinates)
@@ -39,10 +40,16 @@ class Steps:
     bow: Array  # (steps, substeps, quantities)
 
 
-def steps_of(system: System, lasso: Lasso, arithmetic: Arithmetic) -> Steps:
-    builder = _Builder(system, lasso, arithmetic)
-    updates, quantities = forms_of(system, lasso, arithmetic)
-    for part in range(lasso.substeps):
+def parameter_bound(system: System) -> Array:
+    parameters = system.parameters
+    return up(1.001 * parameters.radius + 2.0**-30 * np.abs(parameters.middle) + 2.0**-300)
+
+
+def steps_of(system: System, edge: Edge, arithmetic: Arithmetic) -> Steps:
+    updates, quantities = forms_of(system, edge, arithmetic)
+    outputs = np.s_[:, 0, system.of_outputs]
+    builder = _Builder(system, edge, arithmetic, Form(quantities.terms[outputs], quantities.slack[outputs]))
+    for part in range(edge.substeps):
         watched = Form(quantities.terms[:, part], quantities.slack[:, part])
         (builder.flow if system.model.continuous else builder.jump)(updates[:, part], watched)
     builder.watch_form(Form(quantities.terms[:, -1], quantities.slack[:, -1]))
@@ -52,44 +59,62 @@ def steps_of(system: System, lasso: Lasso, arithmetic: Arithmetic) -> Steps:
 class _Builder:
     """Follows all steps at once through one period. Values are affine maps of e and of the sources met so far."""
 
-    def __init__(self, system: System, lasso: Lasso, arithmetic: Arithmetic) -> None:
-        self.system, self.lasso, self.arithmetic = system, lasso, arithmetic
-        steps, n, m, seen = len(lasso), len(system.states), len(system.model.inputs), len(system.seen)
-        parameters = system.parameters
-        room = np.tile(up(1.001 * parameters.radius + 2.0**-30 * np.abs(parameters.middle) + 2.0**-300), (steps + 1, 1))
-        self.bound = np.hstack([np.ones((steps + 1, 1)), lasso.monitor, room])
-        self.size = self.bound.shape[1]
+    def __init__(self, system: System, edge: Edge, arithmetic: Arithmetic, outputs: Form) -> None:
+        self.system, self.edge, self.arithmetic = system, edge, arithmetic
+        steps, m, blocks, join = len(edge), len(system.model.inputs), system.blocks, arithmetic.join
+        room = np.tile(parameter_bound(system), (steps + 1, 1))
+        self.bound = np.hstack([np.ones((steps + 1, 1)), edge.boxes.bound, room])
+        self.size, self.states = blocks.coordinates, blocks.of_states
         self.rows: list[Array] = []
         self.spreads: list[Array] = []
         self.bows: list[Array] = []
 
-        sensed = np.diag(system.sensor_error)[:, system.sensor_error > 0]
-        self.identity = np.tile(np.eye(self.size, self.size + sensed.shape[1] + m), (steps, 1, 1))
-        absolute = np.array(self.identity, like=lasso.gain)
-        absolute[:, 1:, 0] = np.hstack([lasso.reference[:-1], np.tile(parameters.middle, (steps, 1))])
+        sensed = int(np.count_nonzero(system.sensor_error[: blocks.moving]))
+        sources = sensed + blocks.outputs + m + blocks.memory
+        self.identity = np.tile(np.eye(self.size, self.size + sources), (steps, 1, 1))
+        absolute = np.array(self.identity, like=edge.gain)
+        middles = np.tile(system.parameters.middle, (steps, 1))
+        absolute[:, 1:, 0] = np.hstack([edge.boxes.centre[:-1], middles])
         values = arithmetic.enclose(absolute)
-        command = self._command(sensed)
+        # The plant's (1, states, acting commands, parameters) are within `box` of the map `plant`.
+        self.box = np.zeros((steps, 1 + blocks.states + m + blocks.parameters), like=edge.gain)
+        before, after = values[:, : self.states.stop], values[:, blocks.of_parameters]
+        results = self._results(self._differences(outputs, join([before, after], 1)))
+        command, past = results[:, :m], values[:, blocks.of_past]
         self.watch(command)
-        past = values[:, 1 + n : 1 + seen]
         if system.interface.history:
             self.watch(command - past[:, -m:])
-        self.past = arithmetic.join([past, command], 1)[:, m:]
-        # The plant's (1, states, acting commands, parameters) are within `box` of this map.
-        acting = past[:, :m] if system.model.delay else command
-        self.plant = arithmetic.join([values[:, : 1 + n], acting, values[:, 1 + seen :]], 1)
-        self.box = np.zeros((steps, 1 + n + m + len(system.model.parameters)), like=lasso.gain)
-        self.states = slice(1, 1 + n)
+        self.kept = join([past, results], 1)[:, m:]
+        self.plant = join([before, past[:, :m] if system.model.delay else command, after], 1)
 
-    def _command(self, sensed: Array) -> Enclosure:
-        system, lasso, enclose = self.system, self.lasso, self.arithmetic.enclose
-        floats, seen, m = Floats.of(system.interface.precision), len(system.seen), len(system.model.inputs)
-        difference = self.identity[0, 1 : 1 + seen].copy()
-        difference[:, self.size : -m] = sensed
-        misread = floats.difference_error(lasso.reference[:-1], lasso.monitor[:-1], system.is_angle)
-        error = times(np.abs(lasso.gain), misread) + floats.command_error(lasso.command, lasso.gain, lasso.monitor[:-1])
-        rest = np.zeros((len(lasso), m, difference.shape[1]), like=lasso.gain)
-        rest[:, :, 0], rest[:, :, -m:] = lasso.command, up(error)[:, :, None] * np.eye(m)
-        return enclose(lasso.gain) @ enclose(difference) + enclose(rest)
+    def _differences(self, outputs: Form, unmoved: Enclosure) -> Enclosure:
+        """The controller's d, before rounding. `unmoved` is (1, states, parameters): all that an output can read."""
+        system, arithmetic, blocks, boxes = self.system, self.arithmetic, self.system.blocks, self.edge.boxes
+        sensed = np.diag(system.sensor_error[: blocks.moving])[:, system.sensor_error[: blocks.moving] > 0]
+        direct, first = self.identity[:, blocks.of_moving].copy(), self.size + sensed.shape[1]
+        direct[..., 0], direct[..., self.size : first] = boxes.centre[:-1], sensed
+        values = arithmetic.enclose(direct)
+        if blocks.outputs:
+            known = self.box.shape[1]
+            terms = outputs.terms[..., np.r_[: self.states.stop, known - blocks.parameters : known]]
+            error = outputs.slack + arithmetic.size(outputs.terms[..., known:]).sum(-1)
+            own = up(system.sensor_error[blocks.moving :] + error)[..., None] * np.eye(
+                blocks.outputs, direct.shape[2], first
+            )
+            values = arithmetic.join([values, terms @ unmoved + arithmetic.enclose(own)], 1)
+        offsets = values[..., :1] - arithmetic.enclose(boxes.reference[:-1, :, None])
+        return arithmetic.join([offsets, values[..., 1:]], 2)
+
+    def _results(self, differences: Enclosure) -> Enclosure:
+        """The commands and the next z."""
+        system, edge, enclose = self.system, self.edge, self.arithmetic.enclose
+        floats, count = Floats.of(system.interface.precision), edge.gain.shape[1]
+        reference, monitor = edge.boxes.reference[:-1], edge.boxes.monitor[:-1]
+        misread = floats.difference_error(reference, monitor, system.is_angle)
+        error = times(np.abs(edge.gain), misread) + floats.command_error(edge.command, edge.gain, monitor)
+        rest = np.zeros((len(edge), count, self.identity.shape[2]), like=edge.gain)
+        rest[:, :, 0], rest[:, :, -count:] = edge.command, up(error)[:, :, None] * np.eye(count)
+        return enclose(edge.gain) @ differences + enclose(rest)
 
     def jump(self, updates: Enclosure, watched: Form) -> None:
         """Apply a `next`."""
@@ -101,7 +126,7 @@ class _Builder:
         """Follow a `der` for one sub-step, which is the unit of time here."""
         arithmetic, period, known = self.arithmetic, self.system.model.period, self.box.shape[1]
         assert period is not None
-        share = Fraction(1, self.lasso.substeps)
+        share = Fraction(1, self.edge.substeps)
         rates = updates * arithmetic.enclose(Ball.around(period.low * share, period.high * share))
         flow = flow_of(rates[..., self.states], rates[..., known:], arithmetic)
         velocity, box = rates[..., :known] @ self.plant, self.box[:, self.states]
@@ -158,19 +183,19 @@ class _Builder:
         self.watch(form.terms[..., :known] @ self.plant, slack)
 
     def finish(self) -> Steps:
-        """Express the new states and past commands as differences from the next reference."""
+        """Express the moving blocks as differences from the next centre."""
         system, enclose, join = self.system, self.arithmetic.enclose, self.arithmetic.join
-        seen, reference = len(system.seen), self.lasso.reference[1:]
-        values = join([self.plant[:, self.states], self._pad(self.past, self.plant)], 1)
-        centre = values[..., 0] - enclose(reference)
-        turns = np.where(system.is_angle, np.round(self.arithmetic.split(centre)[0] / math.tau), 0)
+        moving = system.blocks.moving
+        values = join([self.plant[:, self.states], self._pad(self.kept, self.plant)], 1)
+        centre = values[..., 0] - enclose(self.edge.boxes.centre[1:])
+        turns = np.where(system.is_angle[:moving], np.round(self.arithmetic.split(centre)[0] / math.tau), 0)
         centre = centre - enclose(turns) * enclose(TURN)
         linear, noise, missed = self._doubles(join([centre[..., None], values[..., 1:]], 2))
         missed[:, : len(system.states)] += self.box[:, self.states]
         # The rows of 1 and of the parameters stay those of the identity, which rounds nothing.
         transition = np.array(self.identity[..., : self.size], like=linear)
-        transition[:, 1 : 1 + seen] = linear
-        columns = np.concatenate([noise, up(missed)[..., None] * np.eye(seen)], 2)
-        columns = np.pad(columns, ((0, 0), (1, self.size - 1 - seen), (0, 0)))
-        bow = np.stack(self.bows, 1) if self.bows else np.zeros((len(self.lasso), 1, len(system.quantities)))
+        transition[:, 1 : 1 + moving] = linear
+        columns = np.concatenate([noise, up(missed)[..., None] * np.eye(moving)], 2)
+        columns = np.pad(columns, ((0, 0), (1, self.size - 1 - moving), (0, 0)))
+        bow = np.stack(self.bows, 1) if self.bows else np.zeros((len(self.edge), 1, len(system.quantities)))
         return Steps(self.bound, transition, columns, np.concatenate(self.rows, 1), np.hstack(self.spreads), bow)

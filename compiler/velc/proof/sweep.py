@@ -4,11 +4,14 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.proof.ball import Ball, above, below, up
+from velc.controller import Array
+from velc.proof.ball import Ball, above, up
+from velc.proof.dwell import dwell
 from velc.proof.flow import times
 from velc.proof.steps import Steps
 from velc.proof.zonotope import reduce
+
+LONG_DWELL = 1000  # Laps, beyond which the set that arrives is given fewer generators.
 
 
 @frozen(eq=False)
@@ -18,15 +21,18 @@ class Swept:
     low: Array  # (steps, watched)
     high: Array  # (steps, watched)
     extent: Array  # (steps + 1, coordinates): bounds on |e|
+    ends: list[Array]  # Sets that hold e after the last step; for a loop, only if it `forks`.
 
 
 @frozen(eq=False)
 class Closing:
-    """How to close a loop that returns to step `start`."""
+    """How to close a loop that returns to step `start`. If `sums`, a loop of one step is summed, unless it `forks`."""
 
     start: int
     laps: int
     is_constant: NDArray[np.bool_]
+    sums: bool = False
+    forks: bool = False
 
 
 def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> Swept:
@@ -40,10 +46,11 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
     loop = [] if closing is None else list(range(closing.start, count))
     order = [*range(count), *(loop * closing.laps if closing else [])]
     maps, noise = list(np.concatenate([steps.transition, steps.rows], 1)), list(steps.noise)
-    middles, sizes = [], []
+    summed = closing if closing and closing.sums and len(loop) == 1 and not closing.forks else None
+    middles, sizes, ends = [], [], []
     extent = np.zeros((count + 1, size), like=steps.transition)
     extent[0] = np.abs(zonotope).sum(1)
-    for i, t in enumerate(order):
+    for i, t in enumerate(order[: count - 1] if summed else order):
         closes, crowded = i == len(order) - len(loop), zonotope.shape[1] > 2 * keep + 2 * size
         if closing and closes:
             zonotope = np.hstack([zonotope, np.diag(leftover(steps, closing))])
@@ -53,9 +60,17 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
             extent[t] = np.maximum(extent[t], np.abs(zonotope).sum(1))
         image = maps[t] @ zonotope
         zonotope = np.concatenate([image[:size], noise[t]], 1)
-        middles.append(image[:, 0].copy())
-        sizes.append(np.einsum("ij->i", np.abs(image, out=image)[:, 1:]))
-    centres, radii = np.stack(middles), np.stack(sizes)
+        middles.append(image[None, :, 0].copy())
+        sizes.append(np.einsum("ij->i", np.abs(image, out=image)[:, 1:])[None])
+        if t == count - 1 and (not closing or closing.forks):
+            ends.append(zonotope)
+    if summed:
+        if summed.laps > LONG_DWELL and zonotope.shape[1] > (fewer := keep * LONG_DWELL // summed.laps) + 2 * size:
+            zonotope = reduce(zonotope, fewer, steps.bound[-2])
+        centres, radii, pushed = dwell(maps[-1], noise[-1], steps.bound[-2], zonotope, summed.laps)
+        radii[-1] += times(np.abs(maps[-1]), leftover(steps, summed))
+        middles, sizes, extent[-1] = [*middles, centres], [*sizes, radii], pushed
+    centres, radii = np.concatenate(middles), np.concatenate(sizes)
 
     def greatest(values: Array) -> Array:
         """For each step, over all laps."""
@@ -69,7 +84,9 @@ def sweep(steps: Steps, zonotope: Array, closing: Closing | None, keep: int) -> 
     if closing:
         extent[closing.start] = extent[count] = np.maximum(extent[closing.start], extent[count])
     reach = up(radii[:, size:] + steps.spread[order])
-    return Swept(below(-greatest(reach - centres[:, size:])), above(greatest(reach + centres[:, size:])), up(extent))
+    # `above` comes first, since the greatest over the laps would hide a sum that overflowed to -inf.
+    low, high = -greatest(above(reach - centres[:, size:])), greatest(above(reach + centres[:, size:]))
+    return Swept(low, high, up(extent), ends)
 
 
 def leftover(steps: Steps, closing: Closing) -> Array:

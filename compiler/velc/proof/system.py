@@ -1,6 +1,6 @@
 """What a proof keeps track of: its coordinates, and the quantities that it watches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -8,27 +8,25 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array, Interface
-from velc.graph import Stage
-from velc.language.expression import Expr, evaluate, in_order, names_in, terms_of
-from velc.language.model import Model, State
-from velc.language.number import ONE, ZERO
-from velc.language.predicate import Comparison, comparisons
+from velc.controller import Array, Interface
+from velc.model import Model, State
+from velc.model.coordinates import Blocks
+from velc.model.expression import Expr, evaluate, in_order, names_in, terms_of
+from velc.model.graph import Stage
+from velc.model.number import ONE, ZERO
+from velc.model.predicate import Comparison, comparisons
 from velc.proof.ball import Ball
 from velc.proof.natural import Natural, Span
 
 
 @frozen(eq=False, slots=False)
 class System:
-    """The plant with the predicates of the stages in use.
-
-    The sweep's coordinates are 1, then the differences from the reference of `states` and of the past commands, then
-    the parameters' differences from their middles.
+    """The plant with the predicates of an edge's stages.
 
     states      all but the odometers, which may grow for ever
     nodes       every node to evaluate, operands first
-    operands    the operands of nonlinear nodes, in the order of a certificate's hints
-    quantities  `operands`, then all else that a predicate compares, each with its position
+    operands    the operands of nonlinear nodes, in the order of an edge's ranges
+    quantities  `operands`, then all else that a predicate compares and the outputs, each with its position
     errors      the nonlinear nodes that the updates of `states` use
     """
 
@@ -42,39 +40,62 @@ class System:
     errors: tuple[Expr, ...]
 
     @cached_property
-    def seen(self) -> NDArray[np.intp]:
-        """Where `states` and the past commands stand in the controller's y."""
-        names = {state.name for state in self.states}
-        measured = [i for i, state in enumerate(self.model.states) if state.name in names]
-        return np.array([*measured, *range(len(self.model.states), self.interface.width)], np.intp)
+    def blocks(self) -> Blocks:
+        model, interface = self.model, self.interface
+        past = interface.history * len(model.inputs)
+        return Blocks(len(self.states), past, interface.memory, len(model.parameters), len(model.outputs))
+
+    @cached_property
+    def is_read(self) -> NDArray[np.bool_]:
+        """Which columns are in the controller's y."""
+        return np.pad(
+            [not state.is_hidden for state in self.states],
+            (0, self.blocks.columns - len(self.states)),
+            constant_values=True,
+        )
+
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """Where each of those stands in y."""
+        readings = {reading.name: i for i, reading in enumerate(self.interface.readings)}
+        states = [readings[state.name] for state in self.states if not state.is_hidden]
+        outputs = [readings[output.name] for output in self.model.outputs]
+        return np.array([*states, *range(len(readings), self.interface.width), *outputs], np.intp)
 
     @property
     def names(self) -> list[str]:
         """The name behind each of the sweep's coordinates but the first."""
         past = [command.name for command in self.model.inputs] * self.interface.history
-        return [state.name for state in self.states] + past + [unknown.name for unknown in self.model.parameters]
+        memory = [f"z[{i}]" for i in range(self.blocks.memory)]
+        return [*(state.name for state in self.states), *past, *memory, *(each.name for each in self.model.parameters)]
 
     @cached_property
     def is_angle(self) -> NDArray[np.bool_]:
-        """Shape (seen,)."""
-        return np.array([s.is_angle for s in self.states] + [False] * (len(self.seen) - len(self.states)), bool)
+        """Shape (columns,)."""
+        return np.pad([state.is_angle for state in self.states], (0, self.blocks.columns - len(self.states)))
 
     @cached_property
     def sensor_error(self) -> Array:
-        """Shape (seen,)."""
-        errors = np.zeros(self.interface.width)
-        errors[: len(self.model.states)] = [state.sensor_error for state in self.interface.states]
-        return errors[self.seen]
+        """Shape (columns,)."""
+        errors = np.zeros(self.blocks.columns)
+        read = np.pad([reading.error for reading in self.interface.readings], (0, self.interface.kept))
+        errors[self.is_read] = read[self.places]
+        return errors
+
+    @cached_property
+    def of_outputs(self) -> list[int]:
+        """Where the outputs stand among the quantities."""
+        return [self.quantities[output.value] for output in self.model.outputs]
 
     @cached_property
     def parameters(self) -> Ball:
-        return Ball.between(*np.reshape([unknown.range for unknown in self.interface.parameters], (-1, 2)).T)
+        return Ball.between(*np.reshape([unknown.range.doubles for unknown in self.model.parameters], (-1, 2)).T)
 
     @cached_property
     def is_constant(self) -> NDArray[np.bool_]:
         """Which of the sweep's coordinates keep their value through a run."""
-        still = [_is_still(state, self.model) for state in self.states]
-        return np.array([True, *still, *[False] * (len(self.seen) - len(still)), *[True] * len(self.model.parameters)])
+        still, blocks = [_is_still(state, self.model) for state in self.states], self.blocks
+        return np.array([True, *still, *[False] * (blocks.past + blocks.memory), *[True] * blocks.parameters])
 
     @cached_property
     def spans(self) -> dict[Expr, Span]:
@@ -93,12 +114,26 @@ class System:
         return unknowns | {command.name: command.range.outer for command in self.model.inputs}
 
 
-def system_of(model: Model, interface: Interface, stages: Iterable[Stage], endless: bool) -> System:
+def roots_of(model: Model, stages: Iterable[Stage]) -> list[Expr]:
+    """The updates, all that those stages and `always` compare, and the outputs."""
+    compared = (comparison.quantity for comparison in _comparisons(model, stages))
+    return [*(state.update for state in model.states), *compared, *(output.value for output in model.outputs)]
+
+
+def _comparisons(model: Model, stages: Iterable[Stage]) -> tuple[Comparison, ...]:
     clauses = [*model.always, *(clause for stage in stages for clause in (stage.goal, *stage.ensure))]
-    made = tuple(comparison for clause in dict.fromkeys(clauses) for comparison in comparisons(clause.predicate))
-    compared = [comparison.quantity for comparison in made]
-    nonlinear = [node for node in in_order([*(s.update for s in model.states), *compared]) if node.is_nonlinear]
-    odometers = _odometers(model, names_in([*compared, *nonlinear])) if endless else set()
+    return tuple(comparison for clause in dict.fromkeys(clauses) for comparison in comparisons(clause.predicate))
+
+
+def system_of(
+    model: Model, interface: Interface, stages: Sequence[Stage], endless: bool, others: Sequence[Stage] = ()
+) -> System:
+    """Of the `others`, which the plan uses elsewhere, only the domains are watched."""
+    own, everything = roots_of(model, stages), roots_of(model, [*stages, *others])
+    compared, nodes = own[len(model.states) :], in_order(everything)
+    nonlinear = [node for node in in_order([*own, *(node for node in nodes if node.is_partial)]) if node.is_nonlinear]
+    named = names_in([*everything[len(model.states) :], *(node for node in nodes if node.is_nonlinear)])
+    odometers = _odometers(model, named) if endless else set()
     states = tuple(state for state in model.states if state.name not in odometers)
     updates = [state.update for state in states]
     operands = tuple(dict.fromkeys(operand for node in nonlinear for operand in node.operands))
@@ -106,7 +141,7 @@ def system_of(model: Model, interface: Interface, stages: Iterable[Stage], endle
         model=model,
         interface=interface,
         states=states,
-        comparisons=made,
+        comparisons=_comparisons(model, stages),
         nodes=tuple(in_order([*updates, *nonlinear, *compared])),
         operands=operands,
         quantities={node: i for i, node in enumerate(dict.fromkeys([*operands, *compared]))},

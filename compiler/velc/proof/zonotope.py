@@ -5,7 +5,7 @@ Row 0 is the coordinate that is always 1.
 
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.proof.ball import Ball, up
 
 

@@ -7,9 +7,9 @@ from attrs import evolve, frozen
 from scipy import sparse
 
 from velc.language import Model
-from velc.language.expression import Expr
-from velc.language.model import Input
-from velc.language.number import ONE, ZERO, Range
+from velc.model import Input
+from velc.model.expression import Expr
+from velc.model.number import ONE, ZERO, Range
 from velc.replay.log import Log
 from velc.replay.precision import FLOAT_ERROR
 from velc.replay.recording import Array, Indices

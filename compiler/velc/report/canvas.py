@@ -9,7 +9,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 Span = tuple[float, float]
 

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.predicate import AllOf, Clause, conjuncts, names_of
+from velc.controller import Array
+from velc.model.predicate import AllOf, Clause, conjuncts, names_of
 from velc.proof.demands import AT_THE_END
 from velc.report.canvas import Frame, boxes, element, line, padded
 from velc.report.regions import depth, including, reach_of, samples, stretches, thresholds
@@ -35,7 +35,7 @@ def steps_shown(scene: Scene, traces: Sequence[Trace]) -> int:
     """The whole plan and every run. A short cycle is repeated until it can be seen."""
     prefix, cycle = scene.controller.steps()
     runs = (len(trace.values[scene.model.states[0].name]) - 1 for trace in traces)
-    return max(prefix + prefix // 4 * bool(cycle), *(len(piece.lasso) for piece in scene.pieces), *runs)
+    return max(prefix + prefix // 4 * bool(cycle), *(piece.begins + len(piece.edge) for piece in scene.pieces), *runs)
 
 
 def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
@@ -44,7 +44,7 @@ def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
     period = 1.0 if model.period is None else float(model.period)
     bands, windows = [piece.bands(steps) for piece in scene.pieces], list(_windows(scene, steps))
     ranges = {command.name: (float(command.range.low), float(command.range.high)) for command in model.inputs}
-    laps = sorted({piece.lasso.loop for piece in scene.pieces if piece.lasso.loop is not None})
+    laps = sorted({piece.begins + piece.edge.loop for piece in scene.pieces if piece.edge.loop is not None})
 
     def chart(name: str) -> Element:
         tubes, mine = [band[name] for band in bands], [window for window in windows if name in window.bounds]
@@ -53,20 +53,22 @@ def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
         span = including(span, ranges.get(name, ()), 50.0)
         frame = Frame((0, OVERRUN * steps * period), padded(span, 0.1), WIDTH, HEIGHT)
 
-        def pixels(values: Array) -> tuple[Array, Array]:
+        def pixels(values: Array, begins: int = 0) -> tuple[Array, Array]:
             if name not in ranges:
-                return frame.x(period * np.arange(len(values))), frame.y(values)
-            return frame.x(period * np.repeat(np.arange(len(values) + 1), 2)[1:-1]), frame.y(np.repeat(values, 2))
+                return frame.x(period * (begins + np.arange(len(values)))), frame.y(values)
+            return frame.x(period * np.repeat(begins + np.arange(len(values) + 1), 2)[1:-1]), frame.y(
+                np.repeat(values, 2)
+            )
 
         marks = [_shade(window, name, frame, period) for window in mine]
         if name in ranges:
             beyond = boxes(0, WIDTH, frame.y([-np.inf, ranges[name][1]]), frame.y([ranges[name][0], np.inf]))
             marks.insert(0, element("path", "wall", d=beyond, tip="out of range"))
         marks += [element("path", "lap", d=f"M{frame.x(period * step):.1f},0V{HEIGHT:g}") for step in laps[-1:]]
-        for low, middle, high in tubes:
-            (x, below), (_, above) = pixels(low), pixels(high)
+        for (low, middle, high), begins in zip(tubes, (piece.begins for piece in scene.pieces), strict=True):
+            (x, below), (_, above) = pixels(low, begins), pixels(high, begins)
             outline = line(np.append(x, x[::-1]), np.append(below, above[::-1])) + "z"
-            marks += [element("path", "tube", d=outline), element("path", "reference", d=line(*pixels(middle)))]
+            marks += [element("path", "tube", d=outline), element("path", "reference", d=line(*pixels(middle, begins)))]
         marks += [trace_mark(trace, *pixels(trace.values[name])) for trace in traces if len(trace.values[name])]
         low, _, high = np.hstack(tubes)
         return frame.draw(name, f"tube from {low.min():.4g} to {high.max():.4g}", marks)
@@ -91,7 +93,7 @@ def _windows(scene: Scene, steps: int) -> Iterator[_Window]:
             for offset in (2,) if demand.parts == AT_THE_END else (0, 1, 2):
                 marked[active + offset] = 1
         for clause, marked in during.items():
-            times.setdefault(clause, []).append(stretches(marked > 0) / 2)
+            times.setdefault(clause, []).append(piece.begins + stretches(marked > 0) / 2)
     goals = scene.goals
     for clause, found in times.items():
         named = [(part, names_of(part)) for part in conjuncts(clause.predicate)]

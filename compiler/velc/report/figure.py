@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.report import charts
 from velc.report.canvas import LEFT, TOP, as_text, element, figure_styles, picture
 from velc.report.floor import Floor, floor_of

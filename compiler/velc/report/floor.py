@@ -8,8 +8,8 @@ import numpy as np
 from attrs import frozen
 from contourpy import contour_generator
 
-from velc.controller.plan import Array
-from velc.language.predicate import Clause, Predicate, names_of
+from velc.controller import Array
+from velc.model.predicate import Clause, Predicate, names_of
 from velc.report.canvas import Frame, Span, boxes, element, line, padded
 from velc.report.margins import Margins
 from velc.report.regions import depth, including, reach_of, samples, thresholds, touching
@@ -57,11 +57,12 @@ def floor_of(scene: Scene, margins: Margins, traces: Sequence[Trace] = ()) -> Fl
         for region, outlines in shapes
         if outlines
     ]
-    for band in bands:
+    for band, piece in zip(bands, scene.pieces, strict=True):
         x, y = frame.x(band[names[0]]), frame.y(band[names[1]])
         marks.append(element("path", "tube", d=boxes(x[0] - 0.5, x[2] + 0.5, y[0] + 0.5, y[2] - 0.5)))
         marks.append(element("path", "reference", d=line(x[1], y[1])))
-        marks.append(element("path", "start", d=boxes(x[0, 0] - 1, x[2, 0] + 1, y[0, 0] + 1, y[2, 0] - 1), tip="start"))
+        start = element("path", "start", d=boxes(x[0, 0] - 1, x[2, 0] + 1, y[0, 0] + 1, y[2, 0] - 1), tip="start")
+        marks += [] if piece.begins else [start]
     return Floor(names, frame, [*marks, *_numbers(scene, shapes)])
 
 
@@ -77,7 +78,7 @@ def _axes(scene: Scene) -> tuple[str, str] | None:
 
 def _regions(scene: Scene, margins: Margins, names: tuple[str, str]) -> Iterator[_Region]:
     """Each is cut through the reference, at the step where the tube comes nearest to breaking it."""
-    goals, stages = scene.goals, [leg.stage for piece in scene.pieces for leg in piece.lasso.legs]
+    goals, stages = scene.goals, [leg.stage for piece in scene.pieces for leg in piece.edge.legs]
     walls = dict.fromkeys([*scene.model.always, *(clause for stage in stages for clause in stage.ensure)])
     for clause in [*(wall for wall in walls if wall not in goals), *goals]:
         predicate = touching(clause.predicate, set(names))

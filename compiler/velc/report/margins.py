@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.expression import names_in
-from velc.language.place import Place
-from velc.language.predicate import Clause, Comparison, combine, comparisons
+from velc.controller import Array
+from velc.model.expression import names_in
+from velc.model.margins import margin_of, short_of
+from velc.model.place import Place
+from velc.model.predicate import Clause, Comparison, comparisons
 from velc.proof.demands import AT_THE_END, Demand, bounds_for
 from velc.proof.natural import settles
 from velc.report.scene import Piece, Scene
@@ -52,7 +53,7 @@ def margins_of(scene: Scene) -> Margins:
 def _clauses(piece: Piece) -> Iterator[tuple[Clause, Margin]]:
     found: dict[Clause, Margin] = {}
     for demand in piece.demands:
-        clause, room = demand.clause, np.full(len(piece.lasso) + 1, np.inf)
+        clause, room = demand.clause, np.full(len(piece.edge) + 1, np.inf)
         ahead = int(demand.parts == AT_THE_END)
         least, unit = _room(demand, piece)
         room[demand.steps.start + ahead : demand.steps.stop + ahead] = least
@@ -69,18 +70,18 @@ def _room(demand: Demand, piece: Piece) -> tuple[Array, str]:
         swept = piece.tube.quantities[demand.steps, demand.parts, system.quantities[comparison.quantity]]
         room = _short_of(comparison, swept[..., int(comparison.upper)])
         if demand.steps.start == 0 and room[0, 0] < 0:  # `init` may touch a limit, which the rounded tube crosses.
-            judged = bounds_for(comparison, demand, system, piece.tube, piece.lasso.loop)
+            judged = bounds_for(comparison, demand, system, piece.tube, piece.edge.is_first)
             room[0, 0] = min(_short_of(comparison, judged)[0, 0], 0)
         certain = settles(comparison, system.spans[comparison.quantity])
         scores[comparison] = np.full_like(room, np.inf) if certain else room
     true = np.full(piece.tube.quantities[demand.steps, demand.parts].shape[:2], np.inf)
-    room = combine(demand.clause.predicate, scores.__getitem__, true, -true)
+    room = margin_of(demand.clause.predicate, scores.__getitem__, true).value
     deciding = (each for each, score in scores.items() if score.flat[room.argmin()] == room.min())
     return room.min(1), next(map(_unit, deciding), "")
 
 
 def _short_of(comparison: Comparison, bounds: Array) -> Array:
-    return _defined((float(comparison.limit) - bounds) * (1 if comparison.upper else -1))
+    return _defined(short_of(comparison, bounds))
 
 
 def _unit(comparison: Comparison) -> str:
@@ -92,8 +93,8 @@ def _unit(comparison: Comparison) -> str:
 def _commands(piece: Piece) -> Iterator[tuple[object, Margin]]:
     for index, command in enumerate(piece.system.model.inputs):
         (least, greatest), name = piece.system.interface.inputs[index].limits, command.name
-        fixed = ~piece.lasso.gain[:, index].any(-1)
-        low, high = np.where(fixed, piece.lasso.command[:, index], piece.tube.commands[:, index].T)
+        fixed = ~piece.edge.gain[:, index].any(-1)
+        low, high = np.where(fixed, piece.edge.command[:, index], piece.tube.commands[:, index].T)
         room = _defined(np.minimum(low - least, greatest - high))
         yield (name, "range"), Margin(f"{name} in [{least:.6g}, {greatest:.6g}]", command.place, room, name)
         if command.slew:

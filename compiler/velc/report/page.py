@@ -48,7 +48,10 @@ def _render(name: str, program: Program, scene: Scene, **more: object) -> bytes:
         floor=floor,
         plan=plan_of(scene),
         charts=charts_of(scene),
-        margins=[(margin, _amount(margin), _sparkline(margin)) for margin, _ in margins.values()],
+        margins=[
+            (margin, piece.begins + margin.step, _amount(margin), _sparkline(margin))
+            for margin, piece in margins.values()
+        ],
         sources={key: program.files[key].decode("utf-8-sig") for key in sorted({*program.files} - {program.entry})},
         title=PurePosixPath(program.entry).name,
         task=program.files[program.entry].decode("utf-8-sig"),

@@ -1,10 +1,9 @@
 """The task's graph, one stage to a row, with the chosen plan in bold."""
 
 import textwrap
-from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from velc.controller.plan import Controller
+from velc.controller import Controller
 from velc.report.canvas import element, picture
 from velc.report.scene import Scene
 from velc.wording import counted
@@ -34,7 +33,7 @@ def plan_of(scene: Scene) -> Element:
         )
 
     marks = [_arrow(*edge, column, done, edge in chosen) for edge in sorted(edges, key=chosen.__contains__)]
-    pieces = len(scene.pieces)
+    pieces = len(scene.controller.start)
     marks.append(node(_START, "", "start", f"split into {pieces} pieces" if pieces > 1 else "", True))
     for index, stage in enumerate(graph.stages):
         note = _note(lengths.get(index), remains=stage.goal in stage.ensure)
@@ -46,11 +45,8 @@ def plan_of(scene: Scene) -> Element:
 
 def _chosen(controller: Controller, done: int) -> set[tuple[int, int]]:
     stages = [done if segment.stage is None else segment.stage for segment in controller.segments]
-    chosen: set[tuple[int, int]] = set()
-    for branch in controller.start:
-        once, for_ever = controller.lasso(branch.segment)
-        chosen.update(pairwise([_START, *(stages[i] for i in once + for_ever + for_ever[:1])]))
-    return chosen
+    onward = zip([_START, *stages], [controller.start, *(each.successors for each in controller.segments)], strict=True)
+    return {(source, stages[branch.segment]) for source, branches in onward for branch in branches}
 
 
 def _lengths(controller: Controller) -> dict[int, list[int]]:

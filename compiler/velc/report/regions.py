@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from velc.controller.plan import Array
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.predicate import AllOf, Comparison, Predicate, combine, comparisons, conjuncts, names_of
+from velc.controller import Array
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
+from velc.model.margins import margin_of, short_of
+from velc.model.predicate import AllOf, Predicate, comparisons, conjuncts, names_of
 from velc.report.canvas import Span
 
 
@@ -21,10 +22,7 @@ def depth(predicate: Predicate, variables: Mapping[str, Any], shape: tuple[int, 
     """Positive where the predicate holds, and negative where it fails or is undefined."""
     values = evaluate(in_order(comparison.quantity for comparison in comparisons(predicate)), Floating(variables))
 
-    def score(comparison: Comparison) -> Array:
-        return np.asarray((values[comparison.quantity] - float(comparison.limit)) * (-1 if comparison.upper else 1))
-
-    scores = combine(predicate, score, np.array(np.inf), np.array(-np.inf))
+    scores = margin_of(predicate, lambda each: short_of(each, values[each.quantity]), np.array(np.inf)).value
     return np.broadcast_to(np.nan_to_num(scores, nan=-1.0, posinf=1e100, neginf=-1e100), shape)
 
 

@@ -1,21 +1,22 @@
-"""What the pictures show: the tube of each piece of the start, in the user's variables."""
+"""What the pictures show: the tube of each edge, in the user's variables."""
 
 import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.controller.certificate import Certificate
-from velc.controller.plan import Array, Branch, Controller
-from velc.graph import Graph, graph_of
-from velc.language.model import Model
-from velc.language.predicate import Clause
-from velc.proof.checker import enclose, system_for
+from velc.controller import Array, Certificate, Controller
+from velc.model import Model
+from velc.model.graph import Graph, graph_of
+from velc.model.predicate import Clause
+from velc.proof.checker import Case, Enclosed, enclose
 from velc.proof.demands import Demand, demands_of
-from velc.proof.lasso import Lasso, lasso_of
-from velc.proof.start import piece_of
+from velc.proof.edge import Edge
+from velc.proof.entry import initial_box, start_set
+from velc.proof.keys import keys_of
+from velc.proof.paths import Path
 from velc.proof.system import System
 from velc.proof.tube import Tube
 
@@ -32,21 +33,22 @@ class Trace:
 
 @frozen(eq=False)
 class Piece:
-    """The runs that take one branch at the start. `start` is their box, (states, 2)."""
+    """The runs along one edge. `start` is their box, (states, 2), at a step such as `begins`."""
 
     system: System
-    lasso: Lasso
+    edge: Edge
     tube: Tube
     start: Array
+    begins: int
 
     @property
     def demands(self) -> list[Demand]:
-        return demands_of(self.system, self.lasso.legs, self.lasso.loop)
+        return demands_of(self.system, self.edge.legs, self.edge.ends)
 
     def order(self, steps: int = 0) -> NDArray[np.intp]:
-        """The lasso's steps, and then more of its cycle, if it has one, until there are `steps`."""
-        count, loop = len(self.lasso), self.lasso.loop
-        later = np.arange(0) if loop is None else np.resize(np.arange(loop, count), max(steps - count, 0))
+        """The edge's steps, and then more of its cycle, if it has one, up to step `steps` of the run."""
+        count, loop = len(self.edge), self.edge.loop
+        later = np.arange(0) if loop is None else np.resize(np.arange(loop, count), max(steps - self.begins - count, 0))
         return np.concatenate([np.arange(count), later]).astype(np.intp)
 
     def bands(self, steps: int = 0) -> dict[str, Array]:
@@ -55,12 +57,12 @@ class Piece:
         bands = {state.name: self._state(index, order) for index, state in enumerate(system.states)}
         for index, command in enumerate(system.model.inputs):
             low, high = self.tube.commands[order, index].T
-            bands[command.name] = np.array([low, self.lasso.command[order, index], high])
+            bands[command.name] = np.array([low, (low + high) / 2, high])
         return {name: np.where(np.isfinite(band), band, _UNBOUNDED) for name, band in bands.items()}
 
     def _state(self, index: int, order: NDArray[np.intp]) -> Array:
         state, rows = self.system.states[index], np.append(0, order + 1)
-        middle, extent = self.lasso.reference[rows, index], self.tube.extent[rows, 1 + index]
+        middle, extent = self.edge.boxes.centre[rows, index], self.tube.extent[rows, 1 + index]
         start = self.start[index]
         if state.is_angle:
             start = _turned(start, start.mean(), float(state.initial.low + state.initial.high) / 2)
@@ -92,15 +94,57 @@ class Scene:
         return {goal: number for number, goal in enumerate(dict.fromkeys(s.goal for s in self.graph.stages), 1)}
 
 
-def scene_of(model: Model, certificate: Certificate, tubes: Sequence[Tube] = ()) -> Scene:
-    """`tubes` are the checker's, one for each start. Without them they are swept here, and nothing is confirmed."""
+def scene_of(model: Model, certificate: Certificate, found: Sequence[Enclosed] = ()) -> Scene:
+    """`found` are the checker's tubes. Without them the first edge is swept here, and nothing is confirmed."""
     controller, graph = certificate.controller, graph_of(model.task)
-    system = system_for(controller, model, graph)
-
-    def piece(index: int, branch: Branch) -> Piece:
-        lasso = lasso_of(certificate, branch.segment, system, graph)
-        tube = tubes[index] if tubes else enclose(system, branch, lasso, certificate.hints)[1]
-        return Piece(system, lasso, tube, np.array(piece_of(system, branch.guard), float))
-
+    by_path: dict[Path, list[Enclosed]] = {}
     with np.errstate(all="ignore"):
-        return Scene(model, graph, controller, tuple(piece(*start) for start in enumerate(controller.start)))
+        for each in found or [_first_edge(model, certificate, graph)]:
+            by_path.setdefault(each.path, []).append(each)
+    begins = {branch.segment: 0 for branch in controller.start}
+    for index in (order := list(begins)):
+        for branch in controller.segments[index].successors:
+            order += [] if branch.segment in begins else [branch.segment]
+            begins.setdefault(branch.segment, begins[index] + len(controller.segments[index]))
+    return Scene(
+        model, graph, controller, tuple(_piece(cells, begins[path.segments[0]]) for path, cells in by_path.items())
+    )
+
+
+def _first_edge(model: Model, certificate: Certificate, graph: Graph) -> Enclosed:
+    case = Case(certificate.controller, certificate.hints.cells[0], model, graph, keys_of(model, graph))
+    path = case.paths[0]
+    system, edge = case.system(path), case.edge(path)
+    first = start_set(system, initial_box(system), edge.boxes.centre[0])
+    return Enclosed(
+        path, system, edge, enclose(system, edge, first, certificate.hints, case.laps(path)), initial_box(system)
+    )
+
+
+def _apart(one: Enclosed, other: Enclosed) -> Array:
+    """How far their centres are from each other, in the shape of an extent."""
+    gaps = np.abs(one.edge.boxes.centre - other.edge.boxes.centre)
+    return np.pad(gaps, ((0, 0), (1, one.system.blocks.parameters)))
+
+
+def _piece(cells: Sequence[Enclosed], begins: int) -> Piece:
+    """One tube that holds those of all the cells. It takes each step as a whole if they do not cut it alike."""
+
+    def hull(bounds: Sequence[Array] | Array) -> Array:
+        return np.stack([np.min(bounds, 0)[..., 0], np.max(bounds, 0)[..., 1]], -1)
+
+    def whole_steps(bounds: Array) -> Array:
+        return np.stack([hull(bounds[:, :-1].swapaxes(0, 1)), bounds[:, -1]], 1)
+
+    first, tubes = cells[0], [each.tube for each in cells]
+    quantities = [tube.quantities for tube in tubes]
+    tube = evolve(
+        first.tube,
+        extent=np.max([each.tube.extent + _apart(each, first) for each in cells], 0),
+        commands=hull([tube.commands for tube in tubes]),
+        changes=hull([tube.changes for tube in tubes]),
+        quantities=hull(
+            quantities if len({each.shape for each in quantities}) == 1 else list(map(whole_steps, quantities))
+        ),
+    )
+    return Piece(first.system, first.edge, tube, hull(np.array([each.start for each in cells], float)), begins)

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from velc.language.model import Model
+from velc.model import Model
 from velc.simulate.loop import corners
 from velc.simulate.noise import Calm, Corner, Extremes, Greedy, Noise, Uniform
 from velc.simulate.run import Array, Run

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from velc.language.model import Input, Model
+from velc.model import Input, Model
 from velc.simulate.noise import Noise, Spread
 from velc.simulate.plant import Plant
 from velc.simulate.run import Array, Run, Status

@@ -7,13 +7,13 @@ from enum import Enum
 import numpy as np
 from attrs import frozen
 
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.model import Model
-from velc.language.number import float_above, float_below
-from velc.language.place import Place
-from velc.language.predicate import Clause, Comparison, combine, comparisons
-from velc.language.task import Ensure, Task
+from velc.model import Model
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
+from velc.model.number import float_above, float_below
+from velc.model.place import Place
+from velc.model.predicate import Clause, Comparison, comparisons, holds
+from velc.model.task import Ensure, Task
 from velc.simulate.run import Array, Run, Status, recorded_names
 from velc.simulate.tasks import Signal, Steps, Stretch, demands, is_endless
 
@@ -111,7 +111,7 @@ def _truths(
     undefined = [
         Verdict(Fault.UNDEFINED, node.op, int(steps[~np.isfinite(values[node])].min()), node.place)
         for node in nodes
-        if node.is_nonlinear and not np.isfinite(values[node]).all()
+        if node.operands and not np.isfinite(values[node]).all()
     ]
 
     def test(comparison: Comparison) -> Steps:
@@ -122,7 +122,7 @@ def _truths(
     true = np.ones(len(steps), dtype=bool)
     truths = {}
     for clause in clauses:
-        at, during = np.split(combine(clause.predicate, test, true, ~true), [run.steps + 1])
+        at, during = np.split(holds(clause.predicate, test, true), [run.steps + 1])
         truths[clause] = at, np.asarray(during.reshape(shape).all(axis=1))
     return truths, undefined
 

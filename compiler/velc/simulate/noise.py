@@ -13,11 +13,12 @@ import casadi
 import numpy as np
 from attrs import frozen
 
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.model import Unknown
-from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
-from velc.language.task import Achieve
+from velc.model import Unknown
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
+from velc.model.margins import margin_of, short_of
+from velc.model.predicate import Predicate, comparisons
+from velc.model.task import Achieve
 from velc.simulate.plant import Plant
 from velc.simulate.run import Array, Run
 from velc.simulate.tasks import demands
@@ -162,11 +163,9 @@ def _toward_violation(plant: Plant) -> Callable[[int, Array, Array], Array]:
     values = evaluate(nodes, Floating(plant.variables, casadi))
 
     def margin(predicate: Predicate) -> Any:
-        if isinstance(predicate, Comparison):
-            excess = values[predicate.quantity] - float(predicate.limit)
-            return -excess if predicate.upper else excess
-        join, neutral = (casadi.fmin, math.inf) if isinstance(predicate, AllOf) else (casadi.fmax, -math.inf)
-        return reduce(join, map(margin, predicate.parts), casadi.SX(neutral))
+        return margin_of(
+            predicate, lambda each: short_of(each, values[each.quantity]), casadi.SX(math.inf), casadi
+        ).value
 
     holding = (casadi.if_else(each >= 0, each, math.inf) for each in map(margin, predicates))
     x, _, u, _ = plant.symbols

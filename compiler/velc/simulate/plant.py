@@ -6,15 +6,24 @@ from typing import Any
 import casadi
 import numpy as np
 
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.model import Model
+from velc.model import Model
+from velc.model.expression import Expr, evaluate, in_order
+from velc.model.floating import Floating
 from velc.simulate.run import Array
 
 _TOLERANCE = 1e-9
 _PROBES = 16  # The rows of a batch on which the Runge-Kutta steps are chosen.
 _FINEST = 256
 """The most Runge-Kutta steps in one piece. Beyond that the error is what it is."""
+
+
+def _fallible(values: dict[Expr, Any]) -> list[Any]:
+    """The values of the partial operations, and of what a ramp is given."""
+    return [
+        values[node.operands[0] if node.op == "ramp" else node]
+        for node in values
+        if node.is_partial or node.op == "ramp"
+    ]
 
 
 class Plant:
@@ -35,8 +44,8 @@ class Plant:
         }
         values = evaluate(in_order(state.update for state in model.states), Floating(self.variables, casadi))
         updates = casadi.SX(casadi.vertcat(*(values[state.update] for state in model.states)))
-        # `fmax` and a weight of zero would both hide an operation that left its domain.
-        size = sum(casadi.fabs(value) for node, value in values.items() if node.op in ("power", "log"))
+        # `fmax` and a weight of zero would both hide an operation that left its domain, or a sum that overflowed.
+        size = sum(casadi.fabs(value) for value in _fallible(values))
         self._update = casadi.Function("update", self.symbols, [casadi.if_else(size < math.inf, updates, math.nan)])
         x, w, _, _ = self.symbols
         self._slopes = casadi.Function("slopes", self.symbols, [casadi.jacobian(updates, v) for v in (x, w)])

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.language.model import Model
+from velc.model import Model
 
 Array = NDArray[np.float64]
 

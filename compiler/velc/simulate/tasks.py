@@ -10,8 +10,8 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.language.predicate import Clause
-from velc.language.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
+from velc.model.predicate import Clause
+from velc.model.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
 
 Steps = NDArray[np.bool_]
 Counts = NDArray[np.int64]

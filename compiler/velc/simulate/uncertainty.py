@@ -7,8 +7,8 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from velc.language import TaskError
-from velc.language.model import Model, State, Unknown
-from velc.language.number import ZERO, Number, Range
+from velc.model import Model, State, Unknown
+from velc.model.number import ZERO, Number, Range
 
 Kind = Literal["sensor", "disturbance", "parameter"]
 

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve
 
-from velc.controller.plan import Array
-from velc.graph import Graph, Stage
-from velc.language.predicate import AllOf
-from velc.proof.start import Box
+from velc.controller import Array
+from velc.model.graph import Graph, Stage
+from velc.model.predicate import AllOf
+from velc.proof.cover import Box
 from velc.proof.system import System
 from velc.synthesis.clock import Clock
 from velc.synthesis.design import Design

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.envelope import narrowest
 from velc.synthesis.feedback.gains import bettered, plain_gains
 from velc.synthesis.feedback.measure import measure

@@ -1,18 +1,20 @@
 """An earlier build's controller, as the place to start after a small edit."""
 
+from dataclasses import replace
+
 import numpy as np
 from attrs import evolve, frozen
 
-from velc.controller.certificate import Certificate
-from velc.controller.plan import Array
-from velc.graph import Graph, graph_of
-from velc.language.expression import evaluate, in_order
-from velc.language.floating import Floating
-from velc.language.model import Model
-from velc.language.predicate import comparisons
+from velc.controller import Array, Certificate
+from velc.model import Model
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
+from velc.model.graph import Graph, graph_of
+from velc.model.predicate import comparisons
 from velc.proof import interface_of
-from velc.proof.checker import system_for
-from velc.proof.lasso import lasso_of
+from velc.proof.checker import Case, system_for
+from velc.proof.edge import Edge
+from velc.proof.keys import keys_of
 from velc.proof.system import System
 from velc.synthesis.nominal.reference import Reference, Route
 from velc.synthesis.routes import Way
@@ -46,30 +48,36 @@ def resumed(earlier: Earlier, model: Model, graph: Graph) -> Resumed | None:
     if _shape(earlier.model, old_graph) != _shape(model, graph) or len(certificate.controller.start) > 1:
         return None
     interface = interface_of(model, certificate.controller.interface.precision)
-    system = system_for(evolve(certificate.controller, interface=interface), model, graph)
+    system = system_for(replace(certificate.controller, interface=interface), model, graph)
     if system.names != old.names:
         return None
-    reference = reference_of(certificate, old, graph)
+    case = Case(
+        certificate.controller, certificate.hints.cells[0], earlier.model, old_graph, keys_of(earlier.model, old_graph)
+    )
+    if len(case.paths) > 1 or certificate.controller.interface.memory:
+        return None
+    edge = case.edge(case.paths[0])
+    reference = _reference_of(case, edge, old, graph)
     before, after = _margins(old, old_graph, reference), _margins(system, graph, reference)
     if before.shape != after.shape or not (np.abs(after - before).max(1) <= SMALL * np.abs(before).max(1)).all():
         return None
     route = reference.route
     path = tuple(dict.fromkeys(route.indices))
     way = path, None if route.loop is None else min(map(path.index, route.indices[route.loop :]))
-    gain = lasso_of(certificate, certificate.controller.start[0].segment, old, graph).gain
-    return Resumed(way, system, reference, gain, certificate.hints.substeps)
+    return Resumed(way, system, reference, edge.gain, edge.substeps)
 
 
-def reference_of(certificate: Certificate, system: System, graph: Graph) -> Reference:
-    """That of the controller's first start."""
-    controller = certificate.controller
-    first = controller.start[0].segment
-    lasso, (once, for_ever) = lasso_of(certificate, first, system, graph), controller.lasso(first)
-    indices = tuple(stage for i in once + for_ever if (stage := controller.segments[i].stage) is not None)
-    route = Route(indices, tuple(leg.stage for leg in lasso.legs), len(once) if for_ever else None, hops=True)
-    travel = np.array([leg.stop - leg.start - leg.stage.hold for leg in lasso.legs])
-    states = np.where(system.is_angle, np.unwrap(lasso.reference, axis=0), lasso.reference)
-    return Reference(route, travel, np.ones(len(travel)), states, lasso.command)
+def _reference_of(case: Case, edge: Edge, system: System, graph: Graph) -> Reference:
+    """That of the controller's one edge, on the stages of `graph`."""
+    path = case.paths[0]
+    indices = tuple(case.controller.segments[i].stage or 0 for i in path.segments)
+    route = Route(indices, tuple(graph.stages[i] for i in indices), path.loop, hops=True)
+    travel = np.array([leg.stop - leg.start - leg.stage.hold for leg in edge.legs])
+    centre, shift = edge.boxes.centre, edge.boxes.centre - edge.boxes.reference
+    states = np.where(system.is_angle, np.unwrap(centre, axis=0), centre)
+    return Reference(
+        route, travel, np.ones(len(travel)), states, edge.command + (edge.gain @ shift[:-1, :, None])[..., 0]
+    )
 
 
 def _shape(model: Model, graph: Graph) -> object:

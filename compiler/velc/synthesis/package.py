@@ -1,33 +1,46 @@
-"""From tables over lassos to a certificate: rounding to the controller's precision, and cutting into segments."""
+"""From edges to a certificate: rounding to the controller's precision, and cutting into segments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from attrs import evolve, frozen
 
-from velc.controller.certificate import Certificate, Hints
-from velc.controller.plan import FLOAT_TYPES, Array, Branch, Controller, Guard, Precision, Segment
+from velc.controller import (
+    Array,
+    Branch,
+    Cell,
+    Certificate,
+    Controller,
+    Guard,
+    Hints,
+    Segment,
+    SegmentHints,
+    StoredSet,
+    Table,
+)
+from velc.model.expression import Expr
+from velc.model.graph import graph_of
+from velc.proof.edge import Edge
 from velc.proof.floats import Floats
+from velc.proof.keys import keys_of
+from velc.proof.structure import label_of
+from velc.proof.system import System
 from velc.synthesis.feedback.envelope import Envelope, columns_for
+from velc.synthesis.knots import rounded
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference, Route, wrapped
 
 
 @frozen(eq=False)
 class Piece:
-    """The controller for the runs that start in one box, and the guard that selects it."""
+    """The controller for the runs that start in one box. A `guard` selects it, or its runs arrive in `stored`."""
 
-    plant: Plant
+    system: System
     route: Route
     envelope: Envelope
     guard: Guard | None = None
-
-
-def rounded(table: Array, precision: Precision) -> Array:
-    """The nearest normal numbers of the precision, or zeros."""
-    floats = Floats.of(precision)
-    near = np.clip(np.nan_to_num(table), -floats.largest, floats.largest).astype(FLOAT_TYPES[precision]).astype(float)
-    return np.where(np.abs(near) < floats.flushed, 0.0, near)
+    stored: StoredSet | None = None
 
 
 def as_stored(plant: Plant, reference: Reference) -> Reference:
@@ -40,40 +53,70 @@ def as_stored(plant: Plant, reference: Reference) -> Reference:
 
 
 def certificate_of(pieces: Sequence[Piece], tail: Piece | None = None, cut: int = 0) -> Certificate:
-    """The pieces share a system and a number of sub-steps. With a `tail`, each goes on to it after `cut` stages."""
-    start: list[Branch] = []
-    parts = _segments_of(tail, 0) if tail else []
+    """With a `tail`, each piece goes on to it after `cut` stages."""
+    system, start = pieces[0].system, []
+    keys = keys_of(system.model, graph_of(system.model.task))
+    parts = _segments_of(tail, 0, keys) if tail else []
     for piece in pieces:
         start.append(Branch(piece.guard, len(parts)))
-        own = _segments_of(piece, len(parts))
+        own = _segments_of(piece, len(parts), keys)
         if tail:
-            last, ranges = own[cut - 1]
-            own = [*own[: cut - 1], (evolve(last, successors=(Branch(None, 0),)), ranges)]
+            last, hints = own[cut - 1]
+            own = [*own[: cut - 1], (replace(last, successors=(Branch(None, 0),)), hints)]
         parts += own
-    plant, laps = pieces[0].plant, max(piece.envelope.laps or 1 for piece in ([tail] if tail else pieces))
-    hints = Hints(pieces[0].envelope.lasso.substeps, laps, columns_for(plant), tuple(ranges for _, ranges in parts))
-    return Certificate(Controller(plant.system.interface, tuple(start), tuple(segment for segment, _ in parts)), hints)
+    segments, hinted = zip(*parts, strict=True)
+    whole = Cell(tuple(unknown.range for unknown in system.interface.parameters), hinted)
+    return Certificate(Controller(system.interface, tuple(start), segments), Hints(columns_for(system), (whole,)))
 
 
-def _segments_of(piece: Piece, first: int) -> list[tuple[Segment, Array]]:
-    """Each segment with its ranges, numbered from `first`."""
-    system, lasso, route = piece.plant.system, piece.envelope.lasso, piece.route
-    interface, floats = system.interface, Floats.of(system.interface.precision)
+def _segments_of(piece: Piece, first: int, keys: Mapping[Expr, str]) -> list[tuple[Segment, SegmentHints]]:
+    """Each segment with its hints, numbered from `first`."""
+    system, edge, route = piece.system, piece.envelope.edge, piece.route
+    floats, count = Floats.of(system.interface.precision), len(edge.legs)
+    laps = piece.envelope.laps or 1
+    operands = tuple(keys[node] for node in system.operands)
 
-    def widen(table: Array, odometers: float) -> Array:
-        wide = np.full((*table.shape[:-1], interface.width), odometers)
-        wide[..., system.seen] = rounded(table, interface.precision)
-        return wide
+    def widened(table: Table, odometers: float) -> Table:
+        wide = np.full((*table.values.shape[:-1], system.interface.width), odometers)
+        wide[..., system.places] = table.values[..., system.is_read]
+        return Table(wide, table.knots)
 
-    reference, gain = widen(lasso.reference, 0.0), widen(np.concatenate([lasso.gain, 0 * lasso.gain[:1]]), 0.0)
-    monitor = widen(np.maximum(lasso.monitor, floats.flushed), floats.largest)
-    command = np.vstack([lasso.command, [each.idle for each in interface.inputs]])
+    parts = []
+    for i, (rows, (reference, monitor, command, gain)) in enumerate(_tables_of(piece)):
+        after = i + 1 if i + 1 < count or route.loop is None else route.loop
+        tables = widened(reference, 0.0), widened(monitor, floats.largest), command, widened(gain, 0.0)
+        if i < count:
+            segment = Segment(route.indices[i], *tables, (Branch(None, first + after),), label_of(route.stages[i]))
+        else:
+            segment = Segment(None, *tables, ())
+        frame = np.stack(edge.boxes.at(rows)[:2], 1) if piece.envelope.tables else None
+        hints = SegmentHints(
+            edge.ranges[rows], operands, laps if i == route.loop else 1, frame, None if i else piece.stored
+        )
+        parts.append((segment, hints))
+    return parts
 
-    def segment(stage: int | None, rows: slice, following: int | None) -> tuple[Segment, Array]:
-        successors = () if following is None else (Branch(None, first + following),)
-        return Segment(stage, reference[rows], monitor[rows], command[rows], gain[rows], successors), lasso.ranges[rows]
 
-    count = len(lasso.legs)
-    following = [*range(1, count), count if route.loop is None else route.loop]
-    segments = list(map(segment, route.indices, (slice(leg.start, leg.stop) for leg in lasso.legs), following))
-    return [*segments, segment(None, slice(len(lasso), None), None)] if route.loop is None else segments
+def _tables_of(piece: Piece) -> list[tuple[slice, tuple[Table, ...]]]:
+    """The rows and the four tables of each leg, and then of the end of the task."""
+    system, edge, tables = piece.system, piece.envelope.edge, piece.envelope.tables
+    spans = [slice(leg.start, leg.stop) for leg in edge.legs] + [slice(len(edge), None)] * (edge.loop is None)
+    dense = [
+        (rows, tuple(Table(rounded(each[rows], system.interface.precision)) for each in _dense(system, edge)))
+        for rows in spans
+    ]
+    if tables is None:
+        return dense
+    return [*zip(spans, zip(*tables, strict=True), strict=False), *dense[len(edge.legs) :]]
+
+
+def _dense(system: System, edge: Edge) -> tuple[Array, ...]:
+    """The four tables, with a row for the end of the task."""
+    idle = [each.idle for each in system.interface.inputs] + [0.0] * system.blocks.memory
+    monitor = np.maximum(edge.boxes.monitor, Floats.of(system.interface.precision).flushed)
+    return (
+        edge.boxes.reference,
+        monitor,
+        np.vstack([edge.command, idle]),
+        np.concatenate([edge.gain, 0 * edge.gain[:1]]),
+    )

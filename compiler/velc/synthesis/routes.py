@@ -3,17 +3,17 @@
 import heapq
 from collections.abc import Collection, Mapping
 
-from velc.graph import Graph, Stage
-from velc.language.predicate import comparisons
+from velc.model.graph import Graph, Stage
+from velc.model.predicate import comparisons
 from velc.synthesis.nominal.reference import Route
 
 BLOCKED = 1e9  # The cost of an edge on which a sketch or a proof has failed. It counts against the cycle.
-Edge = tuple[int | None, int]  # From a stage, or from the start, to a stage.
+Arc = tuple[int | None, int]  # From a stage, or from the start, to a stage.
 Way = tuple[tuple[int, ...], int | None]  # Stages, each once, and the position to which the last leads back.
 Cost = tuple[float, float]  # Cycle, prefix.
 
 
-def cheapest_way(graph: Graph, known: Mapping[Edge, float], tried: Collection[Way]) -> tuple[Cost, Way] | None:
+def cheapest_way(graph: Graph, known: Mapping[Arc, float], tried: Collection[Way]) -> tuple[Cost, Way] | None:
     """The cheapest way not yet `tried`. An edge that is not `known` is taken to be as quick as its stage allows."""
 
     def steps(source: int | None, target: int) -> float:
@@ -77,7 +77,7 @@ def rest_of(way: Way, done: int) -> Way:
     return (*path[done:], *path[loop:done]), 0
 
 
-def edges_of(route: Route) -> list[Edge]:
+def arcs_of(route: Route) -> list[Arc]:
     """The edge into each stage of the route; for the cycle's first, the edge that closes it."""
     sources: list[int | None] = [None, *route.indices[:-1]]
     if route.loop is not None:

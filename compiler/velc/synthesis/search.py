@@ -11,13 +11,11 @@ import time
 
 import numpy as np
 
-from velc.controller.certificate import Certificate
-from velc.controller.plan import Precision
-from velc.controller.wellformed import Malformed
-from velc.graph import Stage, graph_of
-from velc.language.model import Model
+from velc.controller import Certificate, Malformed, Precision
+from velc.model import Model
+from velc.model.graph import Stage, graph_of
 from velc.proof import Rejected, interface_of, verify
-from velc.proof.start import initial_box
+from velc.proof.entry import initial_box
 from velc.proof.system import system_of
 from velc.synthesis import learning
 from velc.synthesis.attempts import RESERVE, Attempts
@@ -27,7 +25,7 @@ from velc.synthesis.earlier import Earlier, resumed
 from velc.synthesis.failure.message import NoProof, explain
 from velc.synthesis.join import joins_of
 from velc.synthesis.package import Piece, certificate_of
-from velc.synthesis.routes import BLOCKED, Cost, Edge, Way, cheapest_way, edges_of
+from velc.synthesis.routes import BLOCKED, Arc, Cost, Way, arcs_of, cheapest_way
 from velc.synthesis.split import split_pieces
 from velc.wording import counted
 
@@ -64,7 +62,7 @@ class _Search:
     def __init__(self, model: Model, precision: Precision, clock: Clock, cores: int = 1) -> None:
         self.model, self.clock, self.cores = model, clock, cores
         self.interface, self.graph = interface_of(model, precision), graph_of(model.task)
-        self.known: dict[Edge, float] = {}
+        self.known: dict[Arc, float] = {}
         self.barren: set[int] = set()  # Stages whose goal seems to hold nowhere.
         self.tried: dict[Way, Attempts] = {}
         self.sketched: dict[Way, Cost] = {}
@@ -93,10 +91,12 @@ class _Search:
         self._try_cheapest_ways()
         hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
         for attempts in hopeful:
-            if self.best is None and (pieces := split_pieces(attempts, self.cores)) and self._offer(pieces):
+            if self.best is None and (pieces := split_pieces([attempts], self.cores)) and self._offer(pieces):
                 # Sharing tables is worth a longer prefix.
                 joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
                 self.best = next(filter(None, joined), self.best)
+        if self.best is None and len(self.tried) > 1 and (pieces := split_pieces([*self.tried.values()], self.cores)):
+            self._offer(pieces)
         if self.best is not None:
             return
         # A way on which no motion was found can use up any amount of time, so those come last.
@@ -159,10 +159,10 @@ class _Search:
         elif reference is not None:
             self.sketched[way], route = reference.cost(), reference.route
             log.info("found a motion of about %s", _steps(*reference.cost()))
-            for edge, stage, travel in zip(edges_of(route), route.stages, reference.duration, strict=True):
+            for edge, stage, travel in zip(arcs_of(route), route.stages, reference.duration, strict=True):
                 self.known[edge] = min(self.known.get(edge, BLOCKED), stage.hold + travel)
         elif attempts.stuck is not None:
-            self.known[edges_of(attempts.stuck.reference.route)[np.argmax(attempts.stuck.strain())]] = BLOCKED
+            self.known[arcs_of(attempts.stuck.reference.route)[np.argmax(attempts.stuck.strain())]] = BLOCKED
 
     def _prove(self, way: Way) -> None:
         log.info("fitting feedback and a tube to it")
@@ -170,7 +170,7 @@ class _Search:
         if not any(self._offer([piece]) for piece in attempts.first_pieces()) and attempts.nearest is not None:
             reference, crowding = attempts.nearest.descent.reference, attempts.nearest.crowding
             worst = np.argmax([crowding[leg.start : leg.stop].max() for leg in reference.legs])
-            self.known[edges_of(reference.route)[worst]] = BLOCKED
+            self.known[arcs_of(reference.route)[worst]] = BLOCKED
 
     def _could_win(self, sketch: Cost) -> bool:
         """A sketch keeps a reserve of each command, which a proof may not need."""

@@ -1,22 +1,24 @@
 """Where one linear policy cannot serve all of `init`: halve it until each piece has its own."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from velc.controller.plan import Array, Guard
-from velc.graph import Graph
-from velc.language.expression import Expr
+from velc.controller import Array, Guard
+from velc.model.expression import Expr
+from velc.model.graph import Graph
+from velc.model.predicate import names_of
+from velc.proof.entry import initial_box
 from velc.proof.floats import Floats
-from velc.proof.start import piece_of
+from velc.proof.guards import piece_of
 from velc.proof.system import System, system_of
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock
-from velc.synthesis.feedback.envelope import Envelope
-from velc.synthesis.nominal.reference import Route, wrapped
-from velc.synthesis.package import Piece, rounded
+from velc.synthesis.knots import rounded
+from velc.synthesis.nominal.reference import wrapped
+from velc.synthesis.package import Piece
 from velc.synthesis.routes import Way
 from velc.synthesis.sharing import Sharing
 
@@ -27,13 +29,7 @@ WIDE_RESERVE = 0.4
 MOST_HALVINGS = 12
 WORTH_HALVING = 0.05  # The least share of a tube that is due to the state to be halved.
 
-
-@frozen
-class _Part:
-    """A box of `init`, as each state's least and greatest value, to be proved with at least `substeps`."""
-
-    ends: tuple[tuple[float, float], ...]
-    substeps: int
+Part = tuple[tuple[float, float], ...]  # A box of `init`, as each state's least and greatest value.
 
 
 @frozen(eq=False)
@@ -41,45 +37,46 @@ class _Splitting:
     """All that another process needs to attempt a part. `nodes` are pickled first, so that no pickle nests deeply."""
 
     nodes: tuple[Expr, ...]
-    system: System
+    systems: dict[Way, System]
     graph: Graph
-    way: Way
     clock: Clock
 
-    def attempt(self, part: _Part) -> tuple[tuple[Expr, ...], Route, Envelope] | list[Array]:
-        """The part's controller, or else its halves."""
-        ends = np.array(part.ends)
+    def attempt(self, part: Part) -> tuple[tuple[Expr, ...], Way, Piece] | list[Array]:
+        """The part's controller, on the first way that gives one; or else its halves."""
+        ends, failed = np.array(part), []
         with np.errstate(all="ignore"):
-            box = piece_of(self.system, _guard_for(self.system, ends))
-            attempts = Attempts(self.system, self.graph, self.way, box, self.clock, part.substeps)
-            # A wide start needs much feedback, and a motion that leaves none is no use however the start is cut.
-            attempts.sketch(WIDE_RESERVE) or attempts.sketch()
-            if (piece := next(attempts.first_pieces(patient=False), None)) is None:
-                return list(_halves(attempts, ends))
-        return self.nodes, piece.route, piece.envelope
+            for way, system in self.systems.items():
+                box = piece_of(system, initial_box(system), guard := _guard_for(system, ends))
+                assert box
+                failed.append(attempts := Attempts(system, self.graph, way, box, self.clock))
+                # A wide start needs much feedback, and a motion that leaves none is no use however the start is cut.
+                attempts.starts_badly or attempts.sketch(WIDE_RESERVE) or attempts.sketch()
+                if piece := next(attempts.first_pieces(patient=False), None):
+                    return self.nodes, way, evolve(piece, guard=guard)
+        return _halves(failed, ends)
 
 
-def split_pieces(whole: Attempts, cores: int = 1) -> list[Piece] | None:
-    """Guarded pieces that cover the box of `whole`, whose own attempts have failed."""
-    system = whole.system
-    pending = [(ends, 1) for ends in _halves(whole, np.array(whole.box, float))]
-    done: list[tuple[Array, Piece]] = []
-    substeps = 1
-    with Sharing(_Splitting(_nodes_of(whole), system, whole.graph, whole.way, whole.clock).attempt, cores) as sharing:
+def split_pieces(wholes: Sequence[Attempts], cores: int = 1) -> list[Piece] | None:
+    """Guarded pieces that cover `init`, on which those attempts have failed. Each piece may take any of their ways."""
+    first = wholes[0]
+    model, graph, endless = first.system.model, first.graph, first.way[1] is not None
+    stages = {each.way: [graph.stages[i] for i in sorted(each.way[0])] for each in wholes}
+    others = [stage for own in stages.values() for stage in own]
+    systems = {way: system_of(model, first.system.interface, own, endless, others) for way, own in stages.items()}
+    pending = [(ends, 1) for ends in _halves(wholes, np.array(initial_box(systems[first.way]), float))]
+    done: list[Piece] = []
+    with Sharing(_Splitting(_nodes_of(first), systems, graph, first.clock).attempt, cores) as sharing:
         while pending:
             log.info("splitting the start: %d pieces done, %d to go", len(done), len(pending))
-            part, *others = (_Part(tuple(map(tuple, ends)), substeps) for ends, _ in reversed(pending))
-            (ends, depth), answer = pending.pop(), sharing.answer(part, others)
-            if isinstance(answer, list):
-                if not answer or depth == MOST_HALVINGS or len(pending) + len(done) >= MOST_PIECES:
-                    return None
+            part, *later = (tuple(map(tuple, ends)) for ends, _ in reversed(pending))
+            depth, answer = pending.pop()[1], sharing.answer(part, later)
+            if not isinstance(answer, list):
+                done.append(evolve(answer[2], system=systems[answer[1]]))
+            elif answer and depth < MOST_HALVINGS and len(pending) + len(done) < MOST_PIECES:
                 pending += [(half, depth + 1) for half in answer]
-                continue
-            piece = Piece(whole.terrain.plant, answer[1], answer[2], _guard_for(system, ends))
-            if piece.envelope.lasso.substeps > substeps:  # All pieces must cut a period alike.
-                substeps, pending, done = piece.envelope.lasso.substeps, [(e, depth) for e, _ in done] + pending, []
-            done.append((ends, piece))
-    return [piece for _, piece in done] or None
+            else:
+                return None
+    return done or None
 
 
 def _nodes_of(whole: Attempts) -> tuple[Expr, ...]:
@@ -88,18 +85,26 @@ def _nodes_of(whole: Attempts) -> tuple[Expr, ...]:
     return system_of(system.model, system.interface, whole.graph.stages, endless=False).nodes
 
 
-def _halves(failed: Attempts, ends: Array) -> Iterator[Array]:
-    """The box cut across the state whose range did most harm, if any did much."""
-    if failed.nearest is None:
-        return
-    widths = np.diff(ends)[:, 0]
-    shares = np.where(widths > 2 * failed.system.sensor_error[: len(ends)], failed.nearest.start_shares, 0)
-    if shares.max() < WORTH_HALVING:
-        return
-    for side in (0, 1):
-        half = ends.copy()
+def _halves(failed: Sequence[Attempts], ends: Array) -> list[Array]:
+    """The box cut across the state whose range did most harm, if any did much.
+
+    Where there is a choice of ways and no tube to ask, that is the widest state that a way's first stage names.
+    """
+    failed = [each for each in failed if len(each.box) == len(ends)]
+    widths, shares = np.diff(ends)[:, 0], np.zeros(len(ends))
+    for each in failed:
+        can = widths > 2 * each.system.sensor_error[: len(ends)]
+        if each.nearest:
+            shares = np.maximum(shares, can * each.nearest.start_shares)
+        elif len(failed) > 1:
+            stage = each.route.stages[0]
+            named = set().union(*(names_of(clause.predicate) for clause in (stage.goal, *stage.ensure)))
+            sizes = can * widths / each.terrain.scales.size * [state.name in named for state in each.system.states]
+            shares = np.maximum(shares, sizes / (sizes.sum() or 1))
+    halves = [ends.copy(), ends.copy()]
+    for side, half in enumerate(halves):
         half[np.argmax(shares), side] = ends[np.argmax(shares)].mean()
-        yield half
+    return halves if shares.max() >= WORTH_HALVING else []
 
 
 def _guard_for(system: System, ends: Array) -> Guard:
@@ -111,5 +116,5 @@ def _guard_for(system: System, ends: Array) -> Guard:
     middle, half = wrapped(ends.mean(1), is_angle), np.diff(ends)[:, 0] / 2
     half = half + 4 * floats.difference_error(middle, half, is_angle) + 1e-8 * is_angle
     centre, radius = np.zeros(len(system.model.states)), np.full(len(system.model.states), floats.largest)
-    centre[system.seen[:n]], radius[system.seen[:n]] = middle, np.where(is_angle & (half > 3.1), 4.0, half)
+    centre[system.places[:n]], radius[system.places[:n]] = middle, np.where(is_angle & (half > 3.1), 4.0, half)
     return Guard(rounded(centre, precision), rounded(radius, precision))

@@ -1,5 +1,6 @@
 """From a bundle to judged runs."""
 
+import contextlib
 import logging
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -9,13 +10,14 @@ from typing import Literal
 from attrs import frozen
 
 import velrt
-from velc.bundle.checking import Accepted, accept, verdict
-from velc.bundle.folder import read_files
+from velc.bundle.checking import Accepted, accept, prove, verdict
+from velc.bundle.folder import CERTIFICATE, read_files
 from velc.bundle.output import Occupied, claim_file, replace_file
 from velc.bundle.results import Failed, Invalid, unless_positive
-from velc.controller.plan import FLOAT_TYPES
+from velc.controller import FLOAT_TYPES, read_document
+from velc.emit import REVISION
 from velc.language import Model, TaskError
-from velc.proof.tube import Tube
+from velc.proof.checker import Enclosed
 from velc.report import Scene, Trace, runs_figure, scene_of
 from velc.simulate import Fault, Noise, Plant, Run, Verdict, judge, simulate
 from velc.simulate.campaign import hard_runs, random_runs
@@ -82,8 +84,8 @@ def try_out(
             targets[kind] = _claim(kind, path, force, targets)
         except Occupied as error:
             return Invalid(f"error: will not write {path}\n  {error}")
-    tubes: list[Tube] = []
-    accepted = verdict(f"{folder} is rejected", lambda: accept(read_files(folder), tubes=tubes))
+    tubes: list[Enclosed] = []
+    accepted = verdict(f"{folder} is rejected", lambda: _checked(folder, tubes))
     if isinstance(accepted, Failed):
         return accepted
     try:
@@ -116,6 +118,15 @@ def try_out(
         shown,
         (*outputs.values(),),
     )
+
+
+def _checked(folder: Path, tubes: list[Enclosed]) -> Accepted:
+    """The runs use the certificate alone, so the code that another release wrote need not stop them."""
+    files = read_files(folder)
+    with contextlib.suppress(KeyError):
+        if read_document(files[CERTIFICATE]).emitter != REVISION:
+            return prove(files, tubes)
+    return accept(files, tubes=tubes)
 
 
 def _claim(kind: Output, path: Path, force: bool, taken: Mapping[Output, Path]) -> Path:

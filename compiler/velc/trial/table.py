@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from velc.language.model import Model
+from velc.model import Model
 from velc.simulate import Run, Status
 from velc.simulate.run import recorded_names
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import frozen
 
 from velc.language import TaskError
-from velc.language.place import Place
+from velc.model.place import Place
 from velc.replay.formats.titles import endings, plain, with_unit
 
 _SEPARATORS = " |\t;,"  # Of two that serve equally well, the later is taken.

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.envelope import Envelope
 from velc.synthesis.nominal.descent import Descent
 from velc.wording import counted
@@ -12,7 +12,7 @@ from velc.wording import counted
 
 def widest_source(descent: Descent, envelope: Envelope, step: int, row: int) -> str | None:
     """A line about the spread of the watched value at that `row` of `Steps`, after that many steps."""
-    count, loop = len(envelope.lasso), envelope.lasso.loop
+    count, loop = len(envelope.edge), envelope.edge.loop
     histories = [list(range(step))]
     if loop is not None and step >= loop and envelope.laps:
         histories.append([*range(count), *list(range(loop, count)) * (envelope.laps - 1), *range(loop, step)])
@@ -37,7 +37,7 @@ def dearest_limit(descent: Descent) -> str | None:
 
 def _widths(descent: Descent, envelope: Envelope, row: Array, history: list[int]) -> dict[str, float]:
     """Each source's part in the radius of `row` e, after the steps of `history`."""
-    system, steps, seen = descent.plant.system, envelope.steps, descent.plant.seen
+    system, steps, moving = descent.plant.system, envelope.steps, descent.plant.moving
     by_column = np.zeros(steps.noise.shape[2])
     for step in reversed(history):
         by_column += np.abs(row @ steps.noise[step])
@@ -51,9 +51,9 @@ def _widths(descent: Descent, envelope: Envelope, row: Array, history: list[int]
     sources = [f"`disturbance {each.name}` ({each.place})" for each in model.disturbances]
     sources += [f"bounding the nonlinear operation at {node.place}" for node in system.errors]
     between = "bounding what happens within a period" if model.continuous else rounding
-    columns = [*sensors, *[rounding] * len(model.inputs), *sources * envelope.lasso.substeps, *[between] * seen]
+    columns = [*sensors, *[rounding] * len(model.inputs), *sources * envelope.edge.substeps, *[between] * moving]
     initial = [f"the range of `{state.name}` in `init`" for state in system.states]
-    initial += [rounding] * (seen - len(initial)) + [
+    initial += [rounding] * (moving - len(initial)) + [
         f"`parameter {each.name}` ({each.place})" for each in model.parameters
     ]
     widths: dict[str, float] = defaultdict(float)

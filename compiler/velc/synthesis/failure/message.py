@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from velc.controller.certificate import MAX_SUBSTEPS, Certificate
-from velc.controller.wellformed import Malformed
-from velc.graph import Graph
-from velc.language.predicate import Clause, comparisons
+from velc.controller import MAX_SUBSTEPS, Certificate, Malformed
+from velc.model.graph import Graph
+from velc.model.predicate import Clause, comparisons
 from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.design import Design
@@ -52,7 +51,7 @@ def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time
                 cause = widest_source(descent, envelope, *misses[0].watched)
             elif descent.violation > FEASIBLE:
                 cause = dearest_limit(descent)
-            nearest = certificate_of([Piece(descent.plant, descent.reference.route, envelope)])
+            nearest = certificate_of([Piece(descent.plant.system, descent.reference.route, envelope)])
     first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
     lines = [f"error: no proof found for {named(first)}" if first else "error: no proof found"]
     for miss in misses:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from velc.language.predicate import Clause, Comparison
+from velc.model.predicate import Clause, Comparison
 from velc.proof.demands import DURING, THROUGHOUT, Demand, bounds_for, is_met
 from velc.synthesis.feedback.envelope import Envelope, lap_of
 from velc.synthesis.nominal.batched import LARGE
@@ -44,13 +44,13 @@ def misses_of(descent: Descent, envelope: Envelope) -> list[Miss]:
 
 
 def _goal_at(envelope: Envelope, step: int) -> Clause:
-    return next(leg.stage.goal for leg in envelope.lasso.legs if step < leg.stop)
+    return next(leg.stage.goal for leg in envelope.edge.legs if step < leg.stop)
 
 
 def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[float, Miss] | None:
     """The demand's worst miss, with a size that compares across demands."""
-    plant, system, tube, loop = descent.plant, descent.plant.system, envelope.tube, envelope.lasso.loop
-    unmet = ~is_met(demand, system, tube, loop)
+    plant, system, tube, is_first = descent.plant, descent.plant.system, envelope.tube, envelope.edge.is_first
+    unmet = ~is_met(demand, system, tube, is_first)
     if not unmet.any():
         return None
     spans, steps = tube.quantities[demand.steps, demand.parts][unmet], demand.steps.start + np.nonzero(unmet)[0]
@@ -59,10 +59,10 @@ def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[fl
     scored = score(demand.clause.predicate, plant, gauged[..., 0], gauged[..., 1], unit)
     from_zero = demand.steps.start == 0 and demand.parts in (DURING, THROUGHOUT)
     at_start = from_zero and bool(unmet[0, 0]) and not system.model.continuous
-    worst = 0 if at_start else int(np.argmin(scored.margin))
+    worst = 0 if at_start else int(np.argmin(scored.value))
 
     def excess(comparison: Comparison) -> float:
-        over = bounds_for(comparison, demand, system, tube, loop)[unmet][worst] - float(comparison.limit)
+        over = bounds_for(comparison, demand, system, tube, is_first)[unmet][worst] - float(comparison.limit)
         return float(over if comparison.upper else -over)
 
     chosen = [comparison for comparison, where in scored.chosen(np.arange(len(steps)) == worst) if where[worst]]
@@ -78,13 +78,13 @@ def _of_demand(demand: Demand, descent: Descent, envelope: Envelope) -> tuple[fl
     detail = f"{when}, {subject} {where} and must be {bound}: it misses by {excess(comparison):.3g}"
     is_wide = high - low > excess(comparison) and not at_start
     watched = (int(steps[worst]) + 1, plant.first_quantity + system.quantities[quantity]) if is_wide else None
-    return AT_START * at_start - max(float(scored.margin[worst]), -LARGE), Miss(demand.clause, detail, watched)
+    return AT_START * at_start - max(float(scored.value[worst]), -LARGE), Miss(demand.clause, detail, watched)
 
 
 def _when(envelope: Envelope, step: int) -> str:
-    loop = envelope.lasso.loop
+    loop = envelope.edge.loop
     if loop is not None and step >= loop:
-        return f"in step {step - loop + 1} of the {len(envelope.lasso) - loop}-step cycle"
+        return f"in step {step - loop + 1} of the {len(envelope.edge) - loop}-step cycle"
     return f"in step {step + 1}"
 
 
@@ -109,14 +109,14 @@ def _of_commands(descent: Descent, envelope: Envelope) -> Iterator[Miss]:
 
 def _of_loop(descent: Descent, envelope: Envelope) -> Iterator[Miss]:
     system = descent.plant.system
-    if (loop := envelope.lasso.loop) is None or envelope.laps is not None:
+    if (loop := envelope.edge.loop) is None or envelope.laps is not None:
         return
     moving = ~system.is_constant
     sizes, modes = np.linalg.eig(lap_of(envelope.steps, loop)[moving][:, moving])
     weights = np.abs(modes[:, np.argmax(np.abs(sizes))]) / envelope.steps.bound[loop, moving]
     name = np.array(system.names)[moving[1:]][np.argmax(weights)]
     detail = f"the loop does not close: nothing pulls `{name}` back, so what it gains or loses in each lap adds up"
-    yield Miss(envelope.lasso.legs[-1].stage.goal, detail)
+    yield Miss(envelope.edge.legs[-1].stage.goal, detail)
 
 
 def _of_hints(descent: Descent, envelope: Envelope) -> Iterator[Miss]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr
-from velc.language.floating import Floating
+from velc.controller import Array
+from velc.model.expression import Expr
+from velc.model.floating import Floating
 from velc.proof.ball import EPSILON, Ball
 
 

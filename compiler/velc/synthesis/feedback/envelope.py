@@ -6,24 +6,28 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.controller.certificate import MAX_COLUMNS
-from velc.controller.plan import Array
-from velc.language.predicate import comparisons
+from velc.controller import MAX_COLUMNS, Array
+from velc.model.predicate import comparisons
+from velc.proof.cover import Box
+from velc.proof.edge import Boxes, Edge
+from velc.proof.entry import start_set
 from velc.proof.floats import Floats
-from velc.proof.lasso import Lasso
-from velc.proof.start import Box, start_set
+from velc.proof.merging import merged
 from velc.proof.steps import Steps, steps_of
 from velc.proof.sweep import Closing, Swept, sweep
+from velc.proof.system import System
 from velc.proof.tube import Tube, tube_of
 from velc.synthesis.feedback.approximate import APPROXIMATE
 from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.limits import SIGN, domain_of
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference, wrapped
+from velc.synthesis.thinning import Thinned
 
 SLACK = 0.02  # The share by which hints exceed what was found, so that other rounding gives the same verdict.
 NOTHING = 1e-30
 MOST_LOOP_STEPS = 20_000
+MOST_SUMMED_STEPS = 200_000  # For a cycle of one step, which costs far less.
 FORGOTTEN = 0.005  # The share of the monitor's box that closing the loop may add.
 
 
@@ -32,7 +36,7 @@ class Widths:
     """Hints, relative to the reference, so that they carry over when it moves."""
 
     operands: Array  # (steps, substeps + 1, operands, 2): how far a range reaches below and above the nominal values
-    monitor: Array  # (steps + 1, seen)
+    monitor: Array  # (steps + 1, moving)
 
     @property
     def substeps(self) -> int:
@@ -58,18 +62,19 @@ class Widths:
 class Envelope:
     """`tube` is valid if the widths that it `needs` are within those that it `assumed`."""
 
-    lasso: Lasso
+    edge: Edge
     laps: int | None  # None if the loop does not close.
     steps: Steps
     tube: Tube
     nominal: Array  # (steps, substeps + 1, signals)
     assumed: Widths
     needs: Widths
+    tables: Thinned | None = None  # The edge's, if they have knots.
 
     @property
     def lacking(self) -> Array:
         """How far each operand reaches beyond its range, in half-widths of the range."""
-        return np.asarray(2 * (self.needs.operands - self.assumed.operands) / (np.diff(self.lasso.ranges) + 1e-300))
+        return np.asarray(2 * (self.needs.operands - self.assumed.operands) / (np.diff(self.edge.ranges) + 1e-300))
 
     @property
     def shortfall(self) -> float:
@@ -98,7 +103,7 @@ class Envelope:
         first, tube, nominal = plant.first_quantity, self.tube, self.nominal
         room = np.zeros((len(nominal), 3, plant.signals, 2))
         room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
-        room[:, 0, : plant.inputs] *= np.any(self.lasso.gain, -1, keepdims=True)  # Without feedback a command is exact.
+        room[:, 0, : plant.inputs] *= np.any(self.edge.gain, -1, keepdims=True)  # Without feedback a command is exact.
         bounds = SIGN * plant.gauge.of_all(tube.quantities)
         values = SIGN * plant.gauge.of_all(nominal[:, :, first:, None])
         ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
@@ -107,30 +112,42 @@ class Envelope:
         return np.nan_to_num(room, nan=1e30, posinf=1e30)
 
 
-def columns_for(plant: Plant) -> int:
+def columns_for(system: System) -> int:
     """How many generators the swept set keeps."""
-    return min(480 + 16 * plant.seen, MAX_COLUMNS)
+    return min(480 + 16 * system.blocks.moving, MAX_COLUMNS)
 
 
 def narrowest(plant: Plant, steps: int, substeps: int) -> Widths:
     operands = np.zeros((steps, substeps + 1, len(plant.system.operands), 2))
-    return Widths(operands, np.zeros((steps + 1, plant.seen))).emptied()
+    return Widths(operands, np.zeros((steps + 1, plant.moving))).emptied()
 
 
-def envelope_of(plant: Plant, box: Box, reference: Reference, gain: Array, widths: Widths, exact: bool) -> Envelope:
-    """One sweep. Unless `exact`, each step is taken to lead to the reference's next state, as it will in the end."""
+def envelope_of(
+    plant: Plant,
+    box: Box,
+    reference: Reference,
+    gain: Array,
+    widths: Widths,
+    exact: bool,
+    thinned: Thinned | None = None,
+) -> Envelope:
+    """One sweep. Unless `exact`, each step is taken to lead to the reference's next state, as it will in the end.
+
+    With `thinned`, the sweep is of those tables.
+    """
     system = plant.system
     following, nominal = plant.trace(reference.points, widths.substeps)
-    lasso = lasso_about(plant, reference, nominal, gain, widths)
-    steps = steps_of(system, lasso, APPROXIMATE)
+    edge = edge_about(plant, reference, nominal, gain, widths)
+    edge = thinned.applied(edge) if thinned else edge
+    steps = steps_of(system, edge, APPROXIMATE)
     if not exact:
         gaps = wrapped(following - reference.states[1:], system.is_angle)
-        steps.transition[:, 1 : 1 + plant.seen, 0] -= gaps * (reference.strictness > 0)
+        steps.transition[:, 1 : 1 + plant.moving, 0] -= gaps * (reference.strictness > 0)
     laps = 1 if reference.loop is None else laps_to_forget(steps, reference.loop, system.is_constant, exact)
-    closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant)
+    closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant, sums=True)
     start = start_set(system, box, reference.states[0])
-    tube = tube_of(system, steps, _sweep_distinct(steps, start, closing, columns_for(plant)))
-    return Envelope(lasso, laps, steps, tube, nominal, widths, needs_of(plant, reference, nominal, tube))
+    tube = tube_of(system, steps, _sweep_distinct(merged(steps, plant.moving), start, closing, columns_for(system)))
+    return Envelope(edge, laps, steps, tube, nominal, widths, needs_of(plant, reference, nominal, tube), thinned)
 
 
 def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: int) -> Swept:
@@ -151,19 +168,21 @@ def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: i
     return evolve(swept, low=np.minimum(low, high) - steps.spread, high=np.maximum(low, high) + steps.spread)
 
 
-def lasso_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Lasso:
+def edge_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Edge:
     """The tables, with hints that reach `widths` beyond the reference's `nominal` signals."""
     centres = _hulls(plant, nominal)
     rounding = 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
     ranges = centres + SIGN * (widths.operands + rounding)
     _keep_in_domains(plant, ranges, centres)
-    return Lasso(reference.legs, reference.loop, reference.states, widths.monitor, reference.commands, gain, ranges)
+    loop = reference.loop
+    boxes = Boxes(reference.states, widths.monitor, reference.states, widths.monitor)
+    return Edge(reference.legs, loop, loop != 0, loop is None, boxes, reference.commands, gain, ranges)
 
 
 def needs_of(plant: Plant, reference: Reference, nominal: Array, tube: Tube) -> Widths:
     """The least widths that hold `tube`."""
     system = plant.system
-    measured = tube.extent[:, 1 : 1 + plant.seen] + system.sensor_error
+    measured = tube.extent[:, 1 : 1 + plant.moving] + system.sensor_error
     misread = Floats.of(system.interface.precision).difference_error(reference.states, measured, system.is_angle)
     found = tube.quantities[:, :, : len(system.operands)]
     return Widths(np.maximum(SIGN * (found - _hulls(plant, nominal)), 0), measured + misread)
@@ -204,6 +223,6 @@ def laps_to_forget(steps: Steps, loop: int, is_constant: NDArray[np.bool_], exac
         if laps >= 16 * stride:
             stride, stride_power = 2 * stride, stride_power @ stride_power
         laps, power = laps + stride, power @ stride_power
-        if laps * steps_in_lap > MOST_LOOP_STEPS:
+        if laps * steps_in_lap > (MOST_SUMMED_STEPS if steps_in_lap == 1 else MOST_LOOP_STEPS):
             return None
     return laps

@@ -5,7 +5,7 @@ from itertools import accumulate
 import numpy as np
 from attrs import evolve, frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.envelope import Envelope
 from velc.synthesis.feedback.spread import Radii, Slope, Spread
 from velc.synthesis.nominal.descent import Descent
@@ -16,25 +16,25 @@ UNROLLED = (100, 300)  # The fewest and the most steps that the model runs beyon
 def _spread(descent: Descent, envelope: Envelope, sensor_share: float) -> Spread:
     plant, linear, steps = descent.plant, descent.linear, envelope.steps
     scale, loop = descent.scale[:-1], descent.reference.loop
-    count, seen, radius = len(descent.reference), plant.seen, plant.system.parameters.radius
-    errors, sensed = seen + len(radius), np.count_nonzero(plant.system.sensor_error)
-    own, parameters = slice(1, 1 + seen), slice(1 + seen, None)
+    count, moving, radius = len(descent.reference), plant.moving, plant.system.parameters.radius
+    errors, sensed = moving + len(radius), np.count_nonzero(plant.system.sensor_error)
+    own, parameters = slice(1, 1 + moving), slice(1 + moving, None)
     motion = np.tile(np.eye(errors, errors + plant.inputs), (count, 1, 1))
-    motion[:, :seen] = (
-        _widen(linear.motion[..., :-1] * scale, steps.transition[:, own, parameters] * radius, seen)
-        / scale[:seen, None]
+    motion[:, :moving] = (
+        _widen(linear.motion[..., :-1] * scale, steps.transition[:, own, parameters] * radius, moving)
+        / scale[:moving, None]
     )
     # An ellipsoid round a sum of segments weighs each by the inverse of its length.
     columns = steps.noise[:, own, sensed:]
     lengths = np.linalg.norm(columns / envelope.tube.extent[1:, own, None], axis=1)[:, None] + 1e-30
-    columns = np.pad(columns / scale[:seen, None], ((0, 0), (0, len(radius)), (0, 0)))
+    columns = np.pad(columns / scale[:moving, None], ((0, 0), (0, len(radius)), (0, 0)))
     return Spread(
         motion=motion,
-        slopes=_widen(linear.slopes[:, 0, :, :-1] * scale, steps.rows[:, : plant.signals, parameters] * radius, seen),
+        slopes=_widen(linear.slopes[:, 0, :, :-1] * scale, steps.rows[:, : plant.signals, parameters] * radius, moving),
         mix=plant.gauge.mix,
-        start=np.concatenate([envelope.tube.extent[0, own] / scale[:seen], np.ones(len(radius))]),
+        start=np.concatenate([envelope.tube.extent[0, own] / scale[:moving], np.ones(len(radius))]),
         pushes=np.nan_to_num((columns / lengths) @ columns.mT * lengths.sum(2, keepdims=True) / (1 - sensor_share)),
-        sensors=sensed**0.5 / sensor_share * (plant.system.sensor_error / scale[:seen]) ** 2,
+        sensors=sensed**0.5 / sensor_share * (plant.system.sensor_error / scale[:moving]) ** 2,
         least=1e-6 * descent.unit.mean((0, 1)),
         factor=np.ones((count, 2, plant.signals)),
         fit=np.ones((count, 2, plant.signals)),
@@ -47,13 +47,13 @@ def _laps(cycle: int, to_forget: int) -> int:
     return 1 + max(1, int(np.clip(to_forget * cycle / 2, *UNROLLED)) // cycle)
 
 
-def _widen(by_point: Array, by_parameter: Array, seen: int) -> Array:
-    return np.concatenate([by_point[..., :seen], by_parameter, by_point[..., seen:]], -1)
+def _widen(by_point: Array, by_parameter: Array, moving: int) -> Array:
+    return np.concatenate([by_point[..., :moving], by_parameter, by_point[..., moving:]], -1)
 
 
 def scaled_gain(descent: Descent) -> Array:
     """The factor that takes a gain to the model's coordinates."""
-    return np.asarray(descent.scale[: descent.plant.seen] / descent.scale[descent.plant.seen : -1, None])
+    return np.asarray(descent.scale[: descent.plant.moving] / descent.scale[descent.plant.moving : -1, None])
 
 
 def unscaled(descent: Descent, gain: Array) -> Array:
@@ -63,7 +63,7 @@ def unscaled(descent: Descent, gain: Array) -> Array:
 
 def fitted(descent: Descent, envelope: Envelope, true: Array, sensor_share: float) -> Radii:
     """The model that gives the `true` radii, (steps, 2, signals), at the envelope's gains."""
-    radii = Radii(_spread(descent, envelope, sensor_share), envelope.lasso.gain * scaled_gain(descent))
+    radii = Radii(_spread(descent, envelope, sensor_share), envelope.edge.gain * scaled_gain(descent))
     # What is drawn once has few generators, so its sum of absolute values is at hand. The rest is due to each step.
     order = radii.spread.order
     first = np.diag(radii.spread.start)
@@ -89,9 +89,9 @@ class Blame:
 
 def blame_for(descent: Descent, envelope: Envelope, radii: Radii, slope: Slope) -> Blame:
     """A generator g costs about sqrt(g' P g), where P is the cost to go."""
-    plant, system, substeps = descent.plant, descent.plant.system, envelope.lasso.substeps
-    columns = envelope.steps.noise[:, 1 : 1 + plant.seen] / descent.scale[: plant.seen, None]
-    to_go = radii.spread.over_laps(slope.to_go[1, 1:, : plant.seen, : plant.seen])
+    plant, system, substeps = descent.plant, descent.plant.system, envelope.edge.substeps
+    columns = envelope.steps.noise[:, 1 : 1 + plant.moving] / descent.scale[: plant.moving, None]
+    to_go = radii.spread.over_laps(slope.to_go[1, 1:, : plant.moving, : plant.moving])
     visits = radii.spread.over_laps(np.ones((len(radii.by_time) - 1, 1)))
     costs = np.sqrt(np.abs((columns * (to_go @ columns)).sum(1)) * visits)
     once = float(slope.worths[0] / slope.worths.sum())
@@ -105,4 +105,4 @@ def blame_for(descent: Descent, envelope: Envelope, radii: Radii, slope: Slope) 
     start = radii.spread.start * np.sqrt(np.abs(np.diag(slope.to_go[0, 0])))
     start = np.nan_to_num(start / start.sum()) * min(1, once + operands.sum() / 2)
     sensors = np.clip(noise[:, :sensed].sum() / (noise.sum() + 1e-30), 0.1, 0.9)
-    return Blame(start[: plant.states], float(sensors), float(noise[:, -plant.seen :].sum()), operands)
+    return Blame(start[: plant.states], float(sensors), float(noise[:, -plant.moving :].sum()), operands)

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.envelope import Widths
 from velc.synthesis.feedback.fitting import unscaled
 from velc.synthesis.feedback.measure import Measure, measure
@@ -20,7 +20,7 @@ FAR = 1.3  # Beyond this crowding, new weights for the Riccati pass are tried be
 
 @frozen(eq=False)
 class Gains:
-    table: Array  # (steps, inputs, seen)
+    table: Array  # (steps, inputs, moving)
     weights: Array  # (steps, 2, signals): those of the Riccati pass that the table started from
     may_reweigh: bool = True
     slowest: float | None = None  # The weakest decay in a lap that a descent may bring about.
@@ -76,7 +76,7 @@ def _weighted(descent: Descent, weights: Array) -> Gains:
     # Every state is pulled back a little, and more so if a nonlinear operation reads it.
     floor = np.diag(np.where(np.pad(plant.is_curved, (0, plant.inputs)), 16.0, 1.0))
     costs = slopes.mT @ (slopes * (weights @ plant.gauge.mix).reshape(count, -1, 1)) + floor
-    motion = descent.linear.motion[..., :-1] * scale / scale[: plant.seen, None]
+    motion = descent.linear.motion[..., :-1] * scale / scale[: plant.moving, None]
     return Gains(unscaled(descent, riccati_gains(motion, costs, descent.reference.loop)), weights)
 
 

@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from velc.controller.certificate import MAX_SUBSTEPS
-from velc.controller.plan import Array
+from velc.controller import MAX_SUBSTEPS, Array
 from velc.synthesis.feedback.envelope import Envelope, Widths, envelope_of
 from velc.synthesis.feedback.fitting import Blame, blame_for, fitted
 from velc.synthesis.feedback.prices import Prices
@@ -55,7 +54,7 @@ class Measure:
     @cached_property
     def _causes(self) -> tuple[Blame, Array]:
         plant, errors = self.descent.plant, None
-        ranges = np.diff(self.envelope.lasso.ranges)[:, :-1, :, 0].mean(1) / 2
+        ranges = np.diff(self.envelope.edge.ranges)[:, :-1, :, 0].mean(1) / 2
         own = np.minimum(self.radius[:, 0, plant.first_quantity :][:, : ranges.shape[1]] / ranges, 1)
         for _ in range(3 if plant.system.errors else 1):  # An operand's price counts the later ones that it widens.
             worths = self.prices.cost(self.descent, self.limits, self.radius, errors).at(self.radius)[1]
@@ -102,7 +101,7 @@ class Measure:
 
     def is_coarse(self) -> bool:
         """Whether the tube matters, and much of it is due to motion within a sub-step."""
-        plant, widths, ranges = self.descent.plant, self.envelope.assumed, self.envelope.lasso.ranges
+        plant, widths, ranges = self.descent.plant, self.envelope.assumed, self.envelope.edge.ranges
         if not plant.system.model.continuous or 2 * widths.substeps > min(MAX_SUBSTEPS, 8 * plant.stages):
             return False
         if self.unrest > 1 or (self.crowding.max() < 0.3 and self.prices.worth.sum() < 0.02):
@@ -125,7 +124,7 @@ def measure(
 
     if widths.is_empty:
         least = Widths(
-            widths.operands, np.broadcast_to(1e-6 * descent.scale[: descent.plant.seen], widths.monitor.shape)
+            widths.operands, np.broadcast_to(1e-6 * descent.scale[: descent.plant.moving], widths.monitor.shape)
         )
         widths = sweep(least).next_widths(lead=0.0)
     for _ in range(MOST_SWEEPS):

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.refine import Cost
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 from velc.synthesis.nominal.limits import END_OF_SLOT, ENDS, SIGN, capacity_of

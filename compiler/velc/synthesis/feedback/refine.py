@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.spread import Radii, Slope
 
 BOUTS = 2
@@ -84,8 +84,8 @@ def _bout(radii: Radii, cost: Cost, slowest: float) -> Radii:
 
 def _preconditioner(radii: Radii, slope: Slope) -> tuple[Array, Array]:
     """With fixed weights on the squares, the Hessian of one step's gain is about stiffness (x) moments."""
-    spread, seen = radii.spread, radii.gain.shape[2]
-    moments = radii.moments[:, :, :seen, :seen].copy()
+    spread, moving = radii.spread, radii.gain.shape[2]
+    moments = radii.moments[:, :, :moving, :moving].copy()
     moments[1] += np.diag(spread.sensors)
     sizes = [np.einsum("guii->gu", each)[..., None, None] + 1e-100 for each in (slope.stiffness, moments)]
     share = sizes[0] * sizes[1] / (sizes[0] * sizes[1]).sum(0)

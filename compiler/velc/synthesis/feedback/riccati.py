@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 MOST_DOUBLINGS = 16
 
 
 def riccati_gains(motion: Array, costs: Array, loop: int | None) -> Array:
     """The gains of least quadratic cost. `motion` and `costs` act on (errors, commands), step by step."""
-    count, seen, size = motion.shape
-    gain, closed = np.empty((count, size - seen, seen)), np.eye(size, seen)
-    to_go = np.zeros((seen, seen)) if loop is None else _periodic(motion[loop:], costs[loop:])
+    count, moving, size = motion.shape
+    gain, closed = np.empty((count, size - moving, moving)), np.eye(size, moving)
+    to_go = np.zeros((moving, moving)) if loop is None else _periodic(motion[loop:], costs[loop:])
     for t in reversed(range(count)):
         both = costs[t] + motion[t].T @ to_go @ motion[t]
-        closed[seen:] = gain[t] = -np.linalg.solve(both[seen:, seen:], both[seen:, :seen])
+        closed[moving:] = gain[t] = -np.linalg.solve(both[moving:, moving:], both[moving:, :moving])
         to_go = closed.T @ both @ closed
     return gain
 
@@ -24,20 +24,20 @@ def _periodic(motion: Array, costs: Array) -> Array:
 
     A stretch of steps takes a later cost to go P to H + A' P (I + G P)^-1 A.
     """
-    seen = motion.shape[1]
-    drive, cross = motion[..., seen:], costs[:, seen:, :seen]
-    inverse = np.linalg.inv(costs[:, seen:, seen:])
+    moving = motion.shape[1]
+    drive, cross = motion[..., moving:], costs[:, moving:, :moving]
+    inverse = np.linalg.inv(costs[:, moving:, moving:])
     parts = np.stack(
         [
-            motion[..., :seen] - drive @ inverse @ cross,
+            motion[..., :moving] - drive @ inverse @ cross,
             drive @ inverse @ drive.mT,
-            costs[:, :seen, :seen] - cross.mT @ inverse @ cross,
+            costs[:, :moving, :moving] - cross.mT @ inverse @ cross,
         ]
     )
 
     def then(first: Array, second: Array) -> Array:
         (a1, g1, h1), (a2, g2, h2) = first, second
-        mix = np.linalg.inv(np.eye(seen) + g1 @ h2)
+        mix = np.linalg.inv(np.eye(moving) + g1 @ h2)
         return np.stack([a2 @ mix @ a1, g2 + a2 @ mix @ g1 @ a2.mT, h1 + a1.mT @ h2 @ mix @ a1])
 
     while parts.shape[1] > 1:

@@ -13,7 +13,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 PEAK_SQUARINGS = 4  # The greatest radius over the laps is smoothed to a 16-norm.
 
@@ -25,7 +25,7 @@ class Spread:
     mix: Array  # (signals, signals): a squared radius as a sum of those that the slopes give
     start: Array  # (errors,): radii
     pushes: Array  # (steps, errors, errors)
-    sensors: Array  # (seen,): squared errors
+    sensors: Array  # (moving,): squared errors
     least: Array  # (signals,): the smallest radius
     factor: Array  # (steps, 2, signals): the radius that one unit of each root stands for
     fit: Array  # (steps, 2, signals): a last factor, at each end of a step
@@ -51,13 +51,13 @@ class Spread:
 
 
 class Radii:
-    """The model at one table of gains, (steps, inputs, seen)."""
+    """The model at one table of gains, (steps, inputs, moving)."""
 
     def __init__(self, spread: Spread, gain: Array) -> None:
         self.spread, self.gain = spread, gain
-        order, (count, errors, _), seen = spread.order, spread.motion.shape, gain.shape[2]
+        order, (count, errors, _), moving = spread.order, spread.motion.shape, gain.shape[2]
         self.lift = np.tile(np.eye(errors + gain.shape[1], errors), (count, 1, 1))  # From errors to all coordinates.
-        self.lift[:, errors:, :seen] = gain
+        self.lift[:, errors:, :moving] = gain
         self.closed, self.rows = spread.motion @ self.lift, spread.slopes @ self.lift
         self.jitter = (gain * spread.sensors) @ gain.mT
         drive, direct = spread.motion[..., errors:], spread.slopes[..., errors:]
@@ -87,8 +87,8 @@ class Radii:
         """The factor by which a lap shrinks the slowest error."""
         if self.spread.loop is None:
             return 0.0
-        seen = self.gain.shape[2]
-        lap = self.closed[self.spread.loop :, :seen, :seen]
+        moving = self.gain.shape[2]
+        lap = self.closed[self.spread.loop :, :moving, :moving]
         while len(lap) > 1:
             paired = len(lap) // 2 * 2
             lap = np.concatenate([lap[1:paired:2] @ lap[0:paired:2], lap[paired:]])
@@ -100,7 +100,7 @@ class Slope:
 
     def __init__(self, radii: Radii, worths: Array) -> None:
         spread, gain = radii.spread, radii.gain
-        order, errors, seen = spread.order, spread.motion.shape[1], gain.shape[2]
+        order, errors, moving = spread.order, spread.motion.shape[1], gain.shape[2]
         by_time, pulls = np.zeros_like(radii.by_time), worths / radii.unfitted
         for end, times in enumerate((slice(0, -1), slice(1, None))):
             ratio = radii.by_time[times] / radii.unfitted[order[:-1], end]
@@ -116,7 +116,7 @@ class Slope:
         ahead = drive.mT @ np.concatenate([self.to_go[:, 1:], 0 * self.to_go[:, :1]], 1)
         self.stiffness = direct.mT @ (weights[..., None] * direct) + ahead @ drive  # (2, times, inputs, inputs)
         cross = direct.mT @ weighted + ahead @ closed
-        gradient = spread.over_laps((cross @ radii.moments[..., :seen]).sum(0))
+        gradient = spread.over_laps((cross @ radii.moments[..., :moving]).sum(0))
         self.gradient = 2 * (gradient + spread.over_laps(self.stiffness[1]) @ gain * spread.sensors)
 
 

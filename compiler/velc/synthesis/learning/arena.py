@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvStepReturn
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.learning.lesson import Lesson
 from velc.synthesis.learning.settings import Tally
 from velc.synthesis.learning.surrogate import Surrogate

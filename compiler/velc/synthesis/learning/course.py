@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 from attrs import frozen
 
-from velc.controller.certificate import MAX_SUBSTEPS
-from velc.proof.start import initial_box
+from velc.controller import MAX_SUBSTEPS
+from velc.proof.entry import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.clock import Clock
 from velc.synthesis.feedback.envelope import Envelope
@@ -121,7 +121,7 @@ class Course:
             yield best
 
     def _extended(self, done: Progress | None, rollouts: Rollouts, caution: int) -> Progress | None:
-        studio, stage, seen = self.studio, rollouts.lesson.stage, self.plant.system.seen
+        studio, stage, moving = self.studio, rollouts.lesson.stage, self.plant.system.places
         if studio.teacher.is_fixed and not caution and rollouts.miss >= 0 and not self._rests:
             return None  # It may do the task by another way, and that comes before any repair.
         if self._rests:  # At the equilibrium to which the teacher settles.
@@ -139,7 +139,7 @@ class Course:
             return None
         draft, envelope = proof
         centre, radius = rollouts.states[rows.stop, 0].copy(), np.zeros(len(studio.world.size))
-        centre[seen], radius[seen] = draft.reference.states[-1], envelope.tube.extent[-1, 1 : 1 + len(seen)]
+        centre[moving], radius[moving] = draft.reference.states[-1], envelope.tube.extent[-1, 1 : 1 + len(moving)]
         return Progress(draft, target, envelope, Region(centre, radius))
 
     def _distilled(self, done: Progress | None, rollouts: Rollouts, rows: slice) -> tuple[Draft, Target]:
@@ -147,8 +147,8 @@ class Course:
         whole, system, count = self.route, self.plant.system, self.position + 1
         route = whole if count == len(whole.stages) else Route(whole.indices[:count], whole.stages[:count], None)
         gain, samples, asked = rollouts.distilled(rows, self.studio.random)
-        gain, samples = gain[..., system.seen], samples[..., system.seen]
-        states, commands = rollouts.states[rows.start : rows.stop + 1, 0][:, system.seen], rollouts.commands[rows, 0]
+        gain, samples = gain[..., system.places], samples[..., system.places]
+        states, commands = rollouts.states[rows.start : rows.stop + 1, 0][:, system.places], rollouts.commands[rows, 0]
         travel = np.array([len(commands) - route.stages[-1].hold])
         if done:
             old = done.draft.reference

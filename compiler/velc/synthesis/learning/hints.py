@@ -7,7 +7,7 @@ linearisation error. That error comes in by degrees, since hints that are too wi
 import numpy as np
 import torch
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.feedback.envelope import SLACK, Widths
 from velc.synthesis.learning.draft import Draft
 from velc.synthesis.learning.traced import tensor_of

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.graph import Stage
-from velc.language.predicate import AllOf
+from velc.controller import Array
+from velc.model.graph import Stage
+from velc.model.predicate import AllOf
 from velc.synthesis.learning.world import Moved, Region, World
-from velc.synthesis.routes import Edge
+from velc.synthesis.routes import Arc
 
 DEEPEST = 0.15  # In sizes.
 LONGEST_EPISODE = 4000
@@ -18,7 +18,7 @@ LONGEST_EPISODE = 4000
 @frozen(eq=False, slots=False)
 class Lesson:
     world: World
-    edge: Edge
+    edge: Arc
     start: Region
     stays: bool = False  # Whether the goal must hold for ever once it is reached.
 

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.clock import Clock
 from velc.synthesis.learning.lesson import Lesson
 from velc.synthesis.learning.world import Policy, World

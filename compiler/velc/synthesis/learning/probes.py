@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.proof.arithmetic import RIGOROUS, Arithmetic
 from velc.proof.ball import Ball
 from velc.proof.steps import steps_of
@@ -11,7 +11,7 @@ from velc.proof.sweep import sweep
 from velc.proof.tube import tube_of
 from velc.proof.zonotope import from_box
 from velc.synthesis.feedback.approximate import APPROXIMATE
-from velc.synthesis.feedback.envelope import Widths, columns_for, lasso_about, narrowest, needs_of
+from velc.synthesis.feedback.envelope import Widths, columns_for, edge_about, narrowest, needs_of
 from velc.synthesis.learning.world import World
 from velc.synthesis.nominal.reference import Reference, Route
 
@@ -34,15 +34,18 @@ def exact_violations(world: World, states: Array, commands: Array) -> Array:
         route, np.array([count * repeat]), np.ones(1), rows, np.stack(given, 1).reshape(len(rows) - 1, -1)
     )
     widths, radius = narrowest(plant, len(reference), plant.stages), RADIUS * world.size
-    nominal, gain = plant.trace(reference.points, plant.stages)[1], np.zeros((len(reference), plant.inputs, plant.seen))
+    nominal, gain = (
+        plant.trace(reference.points, plant.stages)[1],
+        np.zeros((len(reference), plant.inputs, plant.moving)),
+    )
     start = from_box(Ball.of(0.0, np.concatenate([radius, world.parameters.radius])))
     settling: list[Arithmetic] = [APPROXIMATE, APPROXIMATE] if system.operands else []
     for arithmetic in (*settling, RIGOROUS):
-        steps = steps_of(system, lasso_about(plant, reference, nominal, gain, widths), arithmetic)
-        ends = np.s_[repeat - 1 :: repeat, 1 : 1 + plant.seen]
+        steps = steps_of(system, edge_about(plant, reference, nominal, gain, widths), arithmetic)
+        ends = np.s_[repeat - 1 :: repeat, 1 : 1 + plant.moving]
         steps.transition[ends], steps.noise[ends] = 0, 0
-        steps.noise[ends][..., -plant.seen :] = np.diag(radius)
-        tube = tube_of(system, steps, sweep(steps, start, None, columns_for(plant)))
+        steps.noise[ends][..., -plant.moving :] = np.diag(radius)
+        tube = tube_of(system, steps, sweep(steps, start, None, columns_for(system)))
         needs = needs_of(plant, reference, nominal, tube)
         widths = Widths(1.1 * needs.operands, 1.1 * needs.monitor)
     violation = world.scorer.of_bounds(

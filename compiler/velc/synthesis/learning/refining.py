@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from attrs import evolve, frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.closing import is_proof, stored_envelope
 from velc.synthesis.feedback.envelope import Envelope
@@ -137,9 +137,9 @@ class Refinement:
 
     def _units(self) -> tuple[Array, Array]:
         """Changes of the commands and gains that use up a command's range, or move the tube by a few of its widths."""
-        draft, seen, monitor = self.draft, self.draft.plant.seen, self.hints.widths.monitor
+        draft, moving, monitor = self.draft, self.draft.plant.moving, self.hints.widths.monitor
         width = np.clip(monitor[:-1] + np.median(monitor, 0), 0.01 * draft.scale, 0.3 * draft.scale)
-        drive = draft.plant.linearise(draft.reference.points).motion[..., seen:-1] / width[..., None]
+        drive = draft.plant.linearise(draft.reference.points).motion[..., moving:-1] / width[..., None]
         command = np.minimum(draft.half_range, 4 / (np.abs(drive).max(1) + 1e-300))
         return command, command[..., None] / width[:, None]
 

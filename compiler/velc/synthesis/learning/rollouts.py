@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 from numpy.lib.stride_tricks import sliding_window_view
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.learning.lesson import Lesson
 from velc.synthesis.learning.surrogate import Surrogate
 from velc.synthesis.learning.world import Policy, Region

@@ -10,7 +10,7 @@ import torch
 from stable_baselines3 import SAC
 from stable_baselines3.common.logger import Logger
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.clock import Clock
 from velc.synthesis.learning.arena import EPISODES, GAMMA, Arena, commands_for
 from velc.synthesis.learning.lesson import Lesson

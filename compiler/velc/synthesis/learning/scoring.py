@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from velc.controller.plan import Array
-from velc.language.predicate import Predicate, combine, comparisons
+from velc.controller import Array
+from velc.model.margins import margin_of
+from velc.model.predicate import Predicate, comparisons
 from velc.synthesis.nominal.plant import Plant
 
 FAR = 1e3  # The margin of what always holds.
@@ -24,7 +25,7 @@ class Scorer:
         """Violations, negative where a predicate holds, for a batch of gauged bounds, (batch, quantities, 2)."""
         margins = list(((self.limits - bounds[:, self.quantities, self.sides]) * self.slopes + self.offsets).T)
         true = np.full(len(bounds), FAR, like=bounds)
-        return lambda predicate: -combine(predicate, lambda each: margins[self.positions[each]], true, -true)
+        return lambda predicate: -margin_of(predicate, lambda each: margins[self.positions[each]], true).value
 
     def of_states(self, states: Array, acting: Array) -> Callable[[Predicate], Array]:
         values = self.plant.quantities(states, acting)

@@ -9,7 +9,7 @@ import numpy as np
 from velc.synthesis.clock import OutOfTime
 from velc.synthesis.learning.course import Course, Progress, Studio
 from velc.synthesis.learning.lesson import Lesson
-from velc.synthesis.routes import BLOCKED, Edge, Way, cheapest_way, edges_of
+from velc.synthesis.routes import BLOCKED, Arc, Way, arcs_of, cheapest_way
 
 log = logging.getLogger(__name__)
 
@@ -43,18 +43,18 @@ class Skeleton:
                 continue
             reference = done.draft.reference
             known |= {
-                edge: leg.stop - leg.start for edge, leg in zip(edges_of(course.route), reference.legs, strict=True)
+                edge: leg.stop - leg.start for edge, leg in zip(arcs_of(course.route), reference.legs, strict=True)
             }
             if not self.best or reference.cost() < self.best.draft.reference.cost():
                 self.best = done
 
 
-def _guesses(studio: Studio) -> dict[Edge, float]:
+def _guesses(studio: Studio) -> dict[Arc, float]:
     """The steps of each edge, from how far the surrogate puts its goal. Without one, an edge counts as instant."""
     world, surrogate, graph = studio.world, studio.surrogate, studio.world.graph
     if not surrogate:
         return {}
-    guesses: dict[Edge, float] = {}
+    guesses: dict[Arc, float] = {}
     for source, targets in [(None, graph.first), *enumerate(graph.follow)]:
         start = world.initial.centre if source is None else Lesson(world, (None, source), world.initial).origin
         violations = surrogate(start[None], world.middle[None])[0, :, 0]

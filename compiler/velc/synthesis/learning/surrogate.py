@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.learning.lesson import Lesson
 from velc.synthesis.learning.probes import exact_violations
 from velc.synthesis.learning.settings import Tally

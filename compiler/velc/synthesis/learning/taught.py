@@ -7,11 +7,8 @@ from typing import cast
 import numpy as np
 from attrs import frozen
 
-from velc.controller.certificate import Certificate
-from velc.controller.plan import Precision
-from velc.controller.wellformed import Malformed
-from velc.language.model import Model
-from velc.proof.system import system_of
+from velc.controller import Certificate, Malformed, Precision
+from velc.model import Model
 from velc.synthesis.clock import Clock
 from velc.synthesis.failure.message import MOST_MISSES, NoProof, explain, named
 from velc.synthesis.failure.misses import misses_of
@@ -25,7 +22,7 @@ from velc.synthesis.learning.surrogate import Surrogate
 from velc.synthesis.learning.world import World
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.package import Piece, certificate_of
-from velc.synthesis.routes import Edge
+from velc.synthesis.routes import Arc
 
 RUNS = 64
 
@@ -60,20 +57,20 @@ def learn(
         skeleton.run()
         if (best := skeleton.best) is None:
             raise _explain(skeleton, time_limit)
-        certificate = certificate_of([Piece(best.draft.plant, best.draft.reference.route, best.envelope)])
+        certificate = certificate_of([Piece(best.draft.plant.system, best.draft.reference.route, best.envelope)])
         return Taught(certificate, {} if network is None else _distances(skeleton.studio, best))
 
 
 def _distances(studio: Studio, proof: Progress) -> dict[str, tuple[float, float]]:
     """Over random runs of the controller, through its prefix and one lap."""
     world, random, draft = studio.world, studio.random, proof.draft
-    reference, seen, apart = draft.reference, draft.plant.system.seen, []
+    reference, moving, apart = draft.reference, draft.plant.system.places, []
     states, parameters = world.initial.draw(RUNS, random), world.parameters.draw(RUNS, random)
     for leg, edge in zip(reference.legs, pairwise([None, *reference.route.indices]), strict=True):
-        policy = next(studio.teacher.policies(Lesson(world, cast(Edge, edge), world.initial), studio.clock))
+        policy = next(studio.teacher.policies(Lesson(world, cast(Arc, edge), world.initial), studio.clock))
         for t in range(leg.start, leg.stop):
             measured = world.measured(states, random.uniform(-1, 1, states.shape))
-            commands = draft.commands_at(measured[:, None, seen], slice(t, t + 1))[:, 0]
+            commands = draft.commands_at(measured[:, None, moving], slice(t, t + 1))[:, 0]
             apart.append(commands - np.clip(policy(measured), *world.plant.limits.T))
             states = world.step(states, commands, world.disturbances.draw(RUNS, random), parameters).states
     columns = zip(world.model.inputs, np.abs(np.concatenate(apart)).T, strict=True)
@@ -107,7 +104,4 @@ def _nearest_miss(course: Course, lines: list[str]) -> Certificate | None:
     envelope, plant = refinement.envelope(draft), draft.plant
     descent = Descent(plant, draft.scales, draft.reference, 0, 0, refinement.clock)
     lines += [f"  for {named(miss.clause)}: {miss.detail}" for miss in misses_of(descent, envelope)[:MOST_MISSES]]
-    system, route = plant.system, draft.reference.route
-    # The hints are for the whole way, and a page can be drawn only if its first stages need them all.
-    own = system_of(system.model, system.interface, route.stages, endless=False)
-    return certificate_of([Piece(plant, route, envelope)]) if len(own.operands) == len(system.operands) else None
+    return certificate_of([Piece(plant.system, draft.reference.route, envelope)])

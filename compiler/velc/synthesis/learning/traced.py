@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 Axes = int | tuple[int, ...] | None
 

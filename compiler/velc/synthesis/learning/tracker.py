@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.predicate import Predicate
+from velc.controller import Array
+from velc.model.predicate import Predicate
 from velc.synthesis.learning.world import World
 
 Flags = NDArray[np.bool_]

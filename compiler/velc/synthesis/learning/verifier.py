@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from attrs import evolve, fields, frozen
 
-from velc.controller.plan import Array
-from velc.proof.start import start_set
+from velc.controller import Array
+from velc.proof.entry import start_set
 from velc.proof.steps import Steps, steps_of
 from velc.proof.sweep import Closing, sweep
 from velc.proof.tube import tube_of
 from velc.synthesis.feedback.approximate import APPROXIMATE
-from velc.synthesis.feedback.envelope import Widths, laps_to_forget, lasso_about, needs_of
+from velc.synthesis.feedback.envelope import Widths, edge_about, laps_to_forget, needs_of
 from velc.synthesis.learning.draft import Draft
 from velc.synthesis.learning.scoring import Scorer
 from velc.synthesis.learning.traced import plain, tensor_of, traced
@@ -30,7 +30,7 @@ class Findings:
 
     violations: torch.Tensor  # (constraints,)
     operands: torch.Tensor  # The widths that the tube needs, as in `Widths`.
-    monitor: Array  # (steps + 1, seen)
+    monitor: Array  # (steps + 1, moving)
 
 
 class Verifier:
@@ -57,8 +57,8 @@ class Verifier:
         plant, reference, system = draft.plant, draft.reference, draft.plant.system
         widths = Widths(traced(operands), monitor)
         nominal = plant.trace(reference.points, widths.substeps)[1]
-        lasso = evolve(lasso_about(plant, reference, nominal, traced(gain), widths), command=traced(commands))
-        steps = steps_of(system, lasso, APPROXIMATE)
+        edge = evolve(edge_about(plant, reference, nominal, traced(gain), widths), command=traced(commands))
+        steps = steps_of(system, edge, APPROXIMATE)
         start = start_set(system, draft.scales.box, reference.states[0])
         tube = tube_of(system, steps, sweep(steps, start, _closing(draft, steps), COLUMNS))
         count, parts, quantities, _ = tube.quantities.shape

@@ -11,12 +11,12 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array, Precision
-from velc.graph import Stage, graph_of
-from velc.language.model import Model
-from velc.language.predicate import AllOf, Comparison, Predicate, conjuncts
+from velc.controller import Array, Precision
+from velc.model import Model
+from velc.model.graph import Stage, graph_of
+from velc.model.predicate import AllOf, Comparison, Predicate, conjuncts
 from velc.proof import interface_of
-from velc.proof.start import initial_box
+from velc.proof.entry import initial_box
 from velc.proof.system import system_of
 from velc.synthesis.learning.scoring import Scorer
 from velc.synthesis.nominal.limits import domain_of
@@ -63,7 +63,7 @@ class World:
         self.idle = plant.idle
         self.size = np.concatenate([self.scales.size, np.tile(self.half_range + 1e-30, self.interface.history)])
         radius = np.diff(np.array(box, float))[:, 0] / 2
-        self.initial = Region(self.scales.start, np.pad(radius, (0, plant.seen - plant.states)))
+        self.initial = Region(self.scales.start, np.pad(radius, (0, plant.moving - plant.states)))
         self.disturbances, self.parameters = (
             _between([each.range for each in group])
             for group in (self.interface.disturbances, self.interface.parameters)

@@ -6,7 +6,7 @@ from typing import Any
 import casadi
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 Symbol = Any
 LARGE = 1e30  # Stands for infinity.

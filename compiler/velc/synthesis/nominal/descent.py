@@ -4,8 +4,8 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.expression import terms_of
+from velc.controller import Array
+from velc.model.expression import terms_of
 from velc.synthesis.clock import Clock
 from velc.synthesis.nominal.improve import Aim, Improvement, improve
 from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN, by_end, limits_of
@@ -27,7 +27,7 @@ class Descent:
         self.reserve = reserve  # The share of each command's range kept for feedback, until a tube says what it needs.
         self.trust, self.violation, self.defect = MOST_TRUST, np.inf, np.inf
         self.prices = np.zeros((len(reference), 3, plant.signals, 2))
-        self.costates = np.zeros((len(reference), plant.seen))
+        self.costates = np.zeros((len(reference), plant.moving))
         self.change = np.zeros_like(reference.states)
         self.inertia, self.longest = 0.0, np.maximum(reference.route.most_travel, 1.0)
         if reference.route.rests:  # An equilibrium is sought first, and a longer loop only if there is none.
@@ -45,7 +45,7 @@ class Descent:
         self.scale = self.scales.of_points(self.plant, reference.states)
         self.linear: Linearisation = self.plant.linearise(reference.points)
         self.unit = units_of(self.plant, reference.points, self.linear, self.scale)
-        defects = (self.linear.following - reference.states[1:]) / self.scale[: self.plant.seen]
+        defects = (self.linear.following - reference.states[1:]) / self.scale[: self.plant.moving]
         self.defect = float(np.abs(defects * reference.strictness).sum(0).max())
 
     def limits(self, room: Array) -> Array:
@@ -117,7 +117,7 @@ class Descent:
 
     def strain(self) -> Array:
         """How hard the last step had to push each stage, or bend its limits."""
-        pushes = np.abs(self.costates * self.scale[: self.plant.seen]).sum(1)
+        pushes = np.abs(self.costates * self.scale[: self.plant.moving]).sum(1)
         bends = (self.prices.sum(-1) * self.unit[:, END_OF_SLOT])[..., self.plant.inputs :].sum((1, 2))
         return np.array([(pushes + bends)[leg.start : leg.stop].max() for leg in self.reference.legs])
 

@@ -8,10 +8,10 @@ import casadi
 import numpy as np
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr, terms_of
-from velc.language.number import ONE
-from velc.language.predicate import Comparison, Predicate, comparisons
+from velc.controller import Array
+from velc.model.expression import Expr, terms_of
+from velc.model.number import ONE
+from velc.model.predicate import Comparison, Predicate, comparisons
 from velc.proof.natural import settles
 from velc.proof.system import System
 

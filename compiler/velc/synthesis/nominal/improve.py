@@ -8,7 +8,7 @@ program always has a solution, and a seed need not be a motion of the plant.
 import numpy as np
 from attrs import evolve, frozen
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN
 from velc.synthesis.nominal.plant import Linearisation, Plant
 from velc.synthesis.nominal.quadratic import Block, Indices, Rows, solve
@@ -38,9 +38,9 @@ class Aim:
 @frozen(eq=False)
 class Improvement:
     reference: Reference
-    change: Array  # (steps + 1, seen), scaled
+    change: Array  # (steps + 1, moving), scaled
     prices: Array  # (steps, 3, signals, 2): what the objective would gain from a unit more room at each limit
-    costates: Array  # (steps, seen): the same for each step's dynamics
+    costates: Array  # (steps, moving): the same for each step's dynamics
     violation: float  # The pushes and slacks that remain, scaled.
 
 
@@ -53,8 +53,8 @@ def improve(
     solution = solve(*program.objective(curvature), program.dynamics(linear), at_most, program.bounds(limits))
     if solution is None:
         return None
-    values, seen = np.where(program.pinned, 0, solution.values), plant.seen
-    state_scale, command_scale = aim.scale[:seen], aim.scale[seen:-1]
+    values, moving = np.where(program.pinned, 0, solution.values), plant.moving
+    state_scale, command_scale = aim.scale[:moving], aim.scale[moving:-1]
     prices = np.zeros(limits.shape)
     prices[places] = solution.inequalities / aim.unit[:, END_OF_SLOT][places[:3]]
     prices[:, 0, : plant.inputs] = solution.bounds[program.commands] / command_scale[:, None]
@@ -65,7 +65,7 @@ def improve(
     ).paced(reference.points[:, -1] + values[program.point[:, -1]])
     violation = float(np.abs(values[program.pushes] * reference.strictness).sum(0).max() + values[program.slacks].max())
     return Improvement(
-        better, values[program.states], prices, solution.equalities.reshape(-1, seen) / state_scale, violation
+        better, values[program.states], prices, solution.equalities.reshape(-1, moving) / state_scale, violation
     )
 
 
@@ -74,16 +74,16 @@ class _Program:
 
     def __init__(self, plant: Plant, reference: Reference, aim: Aim) -> None:
         self.plant, self.reference, self.aim = plant, reference, aim
-        count, seen, m = len(reference), plant.seen, plant.inputs
-        block = 2 * seen + m + 1
+        count, moving, m = len(reference), plant.moving, plant.inputs
+        block = 2 * moving + m + 1
         base = block * np.arange(count + 1)[:, None]
-        self.states, self.commands = base + np.arange(seen), base[:-1] + seen + np.arange(m)
-        self.pushes, self.slacks = base[:-1] + seen + m + np.arange(seen), base[:-1, 0] + block - 1
+        self.states, self.commands = base + np.arange(moving), base[:-1] + moving + np.arange(m)
+        self.pushes, self.slacks = base[:-1] + moving + m + np.arange(moving), base[:-1, 0] + block - 1
         # Each stretch serves one stage, or one step of it. The last, for holding a goal, is never changed.
         travelling = reference.travelling
         self.stages = travelling[travelling >= 0] if aim.paced else np.arange(len(reference.travel))
         self.owners = np.where(travelling >= 0, np.cumsum(travelling >= 0) - 1, -1) if aim.paced else travelling
-        stretches = block * count + seen + np.arange(len(self.stages) + 1)
+        stretches = block * count + moving + np.arange(len(self.stages) + 1)
         self.stretches, self.size = stretches[:-1], int(stretches[-1]) + 1
         self.point = np.column_stack([self.states[:-1], self.commands, stretches[self.owners]])
         # A pinned variable stays 0: it appears in no row.
@@ -101,7 +101,7 @@ class _Program:
         bounds = np.tile(np.inf * SIGN, (self.size, 1))
         bounds[self.states] = aim.trust * np.where(plant.is_curved, 1, LOOSENESS)[:, None] * SIGN
         leeway = limits[:, 0, : plant.inputs] - reference.commands[..., None]
-        bounds[self.commands] = leeway / aim.scale[plant.seen : -1, None]
+        bounds[self.commands] = leeway / aim.scale[plant.moving : -1, None]
         if aim.durations is not None:
             shortest, longest = aim.durations / np.maximum(reference.travel, 1)
             trusted = reference.stretch * (1 + aim.trust) ** SIGN[:, None]
@@ -110,7 +110,7 @@ class _Program:
         return bounds
 
     def dynamics(self, linear: Linearisation) -> Rows:
-        rows, scale = np.arange(self.pushes.size).reshape(self.pushes.shape), self.aim.scale[: self.plant.seen]
+        rows, scale = np.arange(self.pushes.size).reshape(self.pushes.shape), self.aim.scale[: self.plant.moving]
         motion = linear.motion * self.scales[:, None] / scale[:, None]
         blocks: list[Block] = [
             (rows[..., None], self.point[:, None], motion),
@@ -146,7 +146,7 @@ class _Program:
         gradient[self.stretches] = (weights * steps)[self.stages] * ~self.pinned[self.stretches]
         diagonal[self.stretches] += gradient[self.stretches]
         if reference.route.stirs:
-            diagonal[self.point[reference.loop :, self.plant.seen :]] += STIRRING
+            diagonal[self.point[reference.loop :, self.plant.moving :]] += STIRRING
         everything = np.arange(self.size)
         # The stretch's own curvature is left out: its products with every rate would stiffen all the states.
         curved, scales = self.point[:, :-1], self.scales[:, :-1]
@@ -159,7 +159,7 @@ class _Program:
 
     def _effort(self, weights: Array, gradient: Array) -> list[Block]:
         """Add the effort's gradient. Jumps count too, since they stir up what is uncertain about a command's effect."""
-        reference, scale = self.reference, self.aim.scale[self.plant.seen : -1]
+        reference, scale = self.reference, self.aim.scale[self.plant.moving : -1]
         lengths = [leg.stop - leg.start for leg in reference.legs]
         holding = 2 * self.aim.effort * np.repeat(weights, lengths)[:, None]
         jumping = (holding * np.repeat(SMOOTHING * reference.travel, lengths)[:, None] ** 2)[1:]

@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr
-from velc.language.number import ZERO
-from velc.language.predicate import AllOf, AnyOf, Clause, Comparison, Predicate
+from velc.controller import Array
+from velc.model.expression import Expr
+from velc.model.margins import Margin
+from velc.model.number import ZERO
+from velc.model.predicate import AllOf, AnyOf, Clause, Comparison, Predicate
 from velc.proof.demands import AT_THE_END, DURING, Demand, demands_of
 from velc.proof.system import System
-from velc.synthesis.nominal.margins import Scored, Shunned, score
+from velc.synthesis.nominal.margins import Shunned, score
 from velc.synthesis.nominal.plant import Plant
 from velc.synthesis.nominal.reference import Reference
 
@@ -41,7 +42,7 @@ def domain_of(node: Expr) -> Predicate | None:
 
 def all_demands(system: System, reference: Reference) -> list[Demand]:
     """The task's demands, and those of the functions' domains."""
-    demands = demands_of(system, reference.legs, reference.loop)
+    demands = demands_of(system, reference.legs, reference.loop is None)
     for node in system.nodes:
         if domain := domain_of(node):
             name = "log" if node.op == "log" else "/" if node.constant.is_whole else "sqrt"
@@ -75,16 +76,16 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
         scoring = partial(score, clause.predicate, plant, spans[..., 0].min(1), spans[..., 1].max(1), units)
         scored = scoring()
         faces = _faces(plant, scored)
-        if len(slots) > 1 and (clash := _clash(faces, steps, scored.margin < 0)):
+        if len(slots) > 1 and (clash := _clash(faces, steps, scored.value < 0)):
             faces = _faces(plant, scoring(clash))
         own = np.ix_(steps, np.array(slots), np.arange(first, plant.signals))
         limits[own] = SIGN * np.minimum(SIGN * limits[own], SIGN * faces[:, None])
     return limits
 
 
-def _faces(plant: Plant, scored: Scored) -> Array:
+def _faces(plant: Plant, scored: Margin) -> Array:
     """The limits that the best side of each `or` puts on the quantities, (batch, quantities, 2)."""
-    faces = np.tile(np.inf * SIGN, (len(scored.margin), len(plant.system.quantities), 1))
+    faces = np.tile(np.inf * SIGN, (len(scored.value), len(plant.system.quantities), 1))
     for comparison, where in scored.chosen(np.ones(len(faces), bool)):
         i, limit = plant.gauge.limit_of(comparison)
         at = (where, i, int(comparison.upper))

@@ -6,7 +6,7 @@ import logging
 import numpy as np
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.nominal.batched import LARGE
 from velc.synthesis.nominal.descent import FEASIBLE, Descent
 

@@ -13,9 +13,9 @@ import casadi
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.expression import Expr, evaluate, names_in
-from velc.language.floating import Floating
+from velc.controller import Array
+from velc.model.expression import Expr, evaluate, names_in
+from velc.model.floating import Floating
 from velc.proof.system import System
 from velc.synthesis.nominal.batched import Batched, Symbol
 from velc.synthesis.nominal.gauge import Gauge
@@ -35,8 +35,8 @@ class _Extended(Floating):
 class Linearisation:
     """Values, and slopes in the point, over a batch of steps. Signals are taken at the start and at the end."""
 
-    following: Array  # (steps, seen)
-    motion: Array  # (steps, seen, point)
+    following: Array  # (steps, moving)
+    motion: Array  # (steps, moving, point)
     signals: Array  # (steps, 2, signals)
     slopes: Array  # (steps, 2, signals, point)
 
@@ -45,14 +45,14 @@ class Plant:
     def __init__(self, system: System, stages: int = 1) -> None:
         """`stages` is the number of Runge-Kutta steps in a period."""
         self.system, self.stages = system, stages
-        self.states, self.inputs, self.seen = len(system.states), len(system.model.inputs), len(system.seen)
+        self.states, self.inputs, self.moving = len(system.states), len(system.model.inputs), system.blocks.moving
         self.first_quantity = self.inputs * (2 if system.interface.history else 1)
         self.signals = self.first_quantity + len(system.quantities)
         self.limits = np.array([command.limits for command in system.interface.inputs])
         self.idle = np.array([command.idle for command in system.interface.inputs])
-        self.point = casadi.SX.sym("point", self.seen + self.inputs + 1)
+        self.point = casadi.SX.sym("point", self.moving + self.inputs + 1)
         curved = names_in(system.operands)
-        self.is_curved = np.array([name in curved for name in system.names[: self.seen]])
+        self.is_curved = np.array([name in curved for name in system.names[: self.moving]])
         self.gauge = Gauge(system, self.first_quantity)
         self._traces: dict[int, Batched] = {}
 
@@ -68,12 +68,12 @@ class Plant:
 
     def linearise(self, points: Array) -> Linearisation:
         values, slopes = self._linearise(points)
-        count, seen = len(points), self.seen
+        count, moving = len(points), self.moving
         return Linearisation(
-            values[:, :seen, 0],
-            slopes[:, :seen],
-            values[:, seen:, 0].reshape(count, 2, self.signals),
-            slopes[:, seen:].reshape(count, 2, self.signals, -1),
+            values[:, :moving, 0],
+            slopes[:, :moving],
+            values[:, moving:, 0].reshape(count, 2, self.signals),
+            slopes[:, moving:].reshape(count, 2, self.signals, -1),
         )
 
     def curvature(self, points: Array, of_following: Array, of_signals: Array) -> Array:
@@ -113,7 +113,7 @@ class Plant:
 
     @cached_property
     def _command(self) -> Symbol:
-        return self.point[self.seen : self.seen + self.inputs]
+        return self.point[self.moving : self.moving + self.inputs]
 
     @cached_property
     def _acting(self) -> Symbol:
@@ -122,7 +122,7 @@ class Plant:
     @cached_property
     def _past(self) -> Symbol:
         """The past commands after the step."""
-        return self.point[self.states + self.inputs : self.seen + self.inputs, 0]
+        return self.point[self.states + self.inputs : self.moving + self.inputs, 0]
 
     def _evaluate(self, nodes: Sequence[Expr], x: Symbol, acting: Symbol, unknowns: Symbol = None) -> Symbol:
         interface = self.system.interface
@@ -152,7 +152,9 @@ class Plant:
         return x
 
     def _signals(self, x: Symbol) -> Symbol:
-        changes = [self._command - self.point[self.seen - self.inputs : self.seen]] if self.seen > self.states else []
+        changes = (
+            [self._command - self.point[self.moving - self.inputs : self.moving]] if self.moving > self.states else []
+        )
         return casadi.vertcat(self._command, *changes, self._evaluate(list(self.system.quantities), x, self._acting))
 
     @cached_property

@@ -8,7 +8,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 
-from velc.controller.plan import Array
+from velc.controller import Array
 
 Indices = NDArray[np.intp]
 Block = tuple[Indices, Indices, Array | float]  # Rows, columns and values, which broadcast together.

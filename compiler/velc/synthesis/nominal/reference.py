@@ -8,9 +8,9 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.graph import Stage
-from velc.proof.lasso import Leg
+from velc.controller import Array
+from velc.model.graph import Stage
+from velc.proof.edge import Leg
 
 MOST_TRAVEL = 10_000
 PREFIX_WEIGHT = 0.05  # The cost of a step before the cycle, against one in it.
@@ -51,7 +51,7 @@ class Reference:
     route: Route
     travel: NDArray[np.intp]  # (stages,)
     stretch: Array  # (stages,)
-    states: Array  # (steps + 1, seen)
+    states: Array  # (steps + 1, moving)
     commands: Array  # (steps, inputs)
 
     def __len__(self) -> int:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from velc.controller.certificate import MAX_SUBSTEPS
-from velc.controller.plan import Array
-from velc.language.expression import in_order
-from velc.language.predicate import AllOf, Comparison, Predicate, comparisons
-from velc.proof.start import Box
+from velc.controller import MAX_SUBSTEPS, Array
+from velc.model.expression import in_order
+from velc.model.predicate import AllOf, Comparison, Predicate, comparisons
+from velc.proof.cover import Box
 from velc.proof.system import System
 from velc.synthesis.nominal.plant import Linearisation, Plant
 from velc.synthesis.nominal.reference import MOST_TRAVEL, Route
@@ -21,7 +20,7 @@ MOST_ENTRIES = 1_000_000
 @frozen(eq=False)
 class Scales:
     box: Box  # Where runs start, as for `start_set`.
-    start: Array  # (seen,): the middle of the initial box, with idle past commands
+    start: Array  # (moving,): the middle of the initial box, with idle past commands
     bounds: Array  # (states, 2): what `always` allows, or infinite
     size: Array  # (states,): a typical excursion
     reach: Array  # (horizon, states): how far the plant, linearised at the start, can move in 1, 2, ... steps
@@ -44,7 +43,7 @@ def scales_of(plant: Plant, route: Route, box: Box) -> Scales:
     system = plant.system
     ends = np.array(box[: plant.states], float)
     idle = np.tile(plant.idle, system.interface.history)
-    start, bounds = np.concatenate([np.array(box, float).mean(1), idle])[: plant.seen], _bounds(system)
+    start, bounds = np.concatenate([np.array(box, float).mean(1), idle])[: plant.moving], _bounds(system)
     # A state is at least as large as the start, and as far as the farthest value that a stage compares it with.
     known = np.diff(ends)[:, 0] / 2
     columns = {state.name: i for i, state in enumerate(system.states)}
@@ -118,13 +117,13 @@ def _bounds(system: System) -> Array:
 
 
 def _reach(plant: Plant, start: Array) -> Array:
-    middle, seen = plant.limits.mean(1), plant.seen
+    middle, moving = plant.limits.mean(1), plant.moving
     state = np.concatenate([start[: plant.states], np.tile(middle, plant.system.interface.history)])
     linear = plant.linearise(np.concatenate([state, middle, [1.0]])[None])
-    pushes = np.column_stack([linear.motion[0, :, seen:-1] * np.diff(plant.limits).T / 2, linear.following[0] - state])[
-        None
-    ]
-    power = linear.motion[0, :, :seen]
+    pushes = np.column_stack(
+        [linear.motion[0, :, moving:-1] * np.diff(plant.limits).T / 2, linear.following[0] - state]
+    )[None]
+    power = linear.motion[0, :, :moving]
     while len(pushes) < MOST_TRAVEL and pushes.size < MOST_ENTRIES:
         pushes, power = np.concatenate([pushes, power @ pushes]), np.clip(power @ power, -1e20, 1e20)
     return np.asarray(np.abs(pushes).sum(2).cumsum(0)[:, : plant.states])

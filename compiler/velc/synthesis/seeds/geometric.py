@@ -3,8 +3,8 @@
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.predicate import AllOf, Clause
+from velc.controller import Array
+from velc.model.predicate import AllOf, Clause
 from velc.synthesis.nominal.reference import Reference, Route, interpolate
 from velc.synthesis.seeds.roadmap import Roadmap
 from velc.synthesis.seeds.terrain import Terrain

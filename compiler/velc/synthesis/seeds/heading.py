@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.nominal.reference import Reference, interpolate
 from velc.synthesis.seeds.geometric import reference_through
 from velc.synthesis.seeds.terrain import Terrain

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve
 
-from velc.language.expression import names_in
+from velc.model.expression import names_in
 from velc.synthesis.clock import Clock
 from velc.synthesis.nominal.limits import has_choice
 from velc.synthesis.nominal.reference import Reference, Route

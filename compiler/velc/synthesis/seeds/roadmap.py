@@ -4,8 +4,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
-from velc.language.predicate import AllOf, Comparison, comparisons
+from velc.controller import Array
+from velc.model.predicate import AllOf, Comparison, comparisons
 from velc.synthesis.seeds.terrain import Terrain
 
 SAMPLES = (3000, 24_000)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from attrs import evolve
 
-from velc.controller.plan import Array
-from velc.language.predicate import AllOf
+from velc.controller import Array
+from velc.model.predicate import AllOf
 from velc.synthesis.nominal.reference import Reference
 from velc.synthesis.seeds.geometric import reference_through
 from velc.synthesis.seeds.swing import directions

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from velc.controller.plan import Array
+from velc.controller import Array
 from velc.synthesis.clock import Clock
 from velc.synthesis.nominal.reference import MOST_TRAVEL, Reference, Route
 from velc.synthesis.seeds.geometric import reference_through

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.graph import Stage
-from velc.language.predicate import AllOf, Predicate, conjuncts, names_of
+from velc.controller import Array
+from velc.model.graph import Stage
+from velc.model.predicate import AllOf, Predicate, conjuncts, names_of
 from velc.synthesis.nominal.limits import domain_of
 from velc.synthesis.nominal.margins import score
 from velc.synthesis.nominal.plant import Plant
@@ -45,7 +45,9 @@ class Terrain:
 
     def margin(self, predicate: Predicate, first: Array, second: Array, unit: Array) -> Array:
         """The margin with which one side of each `or` holds at both of two batches of the quantities' values."""
-        return score(predicate, self.plant, np.minimum(first, second), np.maximum(first, second), unit).margin
+        return np.asarray(
+            score(predicate, self.plant, np.minimum(first, second), np.maximum(first, second), unit).value
+        )
 
     def margin_at(self, predicate: Predicate, states: Array) -> Array:
         values = self.values(states)
@@ -60,7 +62,7 @@ class Terrain:
             values, gradients = self.values(states), self.gradients(states)
             unit = np.linalg.norm(gradients, axis=-1) + 1e-12
             scored = score(predicate, self.plant, values, values, unit)
-            inside = scored.margin >= 0
+            inside = scored.value >= 0
             if inside.all() or attempt == PROJECTIONS - 1:
                 break
             # Step just past the comparison that is missed by most.
@@ -75,10 +77,9 @@ class Terrain:
             states = states + direction * self.scales.size
         states = self.unwound(states, near)
         if not inside.any():
-            return states[[np.argmax(scored.margin)]]
-        return states[inside][
-            np.argsort(np.linalg.norm((states[inside] - near) / self.scales.size, axis=1), kind="stable")
-        ]
+            return np.asarray(states[[np.argmax(scored.value)]])
+        distances = np.linalg.norm((states[inside] - near) / self.scales.size, axis=1)
+        return np.asarray(states[inside][np.argsort(distances, kind="stable")])
 
     def unwound(self, states: Array, near: Array) -> Array:
         """`states` with each angle within a half turn of `near`."""

@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 from attrs import frozen
 
-from velc.controller.plan import Array
-from velc.language.expression import names_in
+from velc.controller import Array
+from velc.model.expression import names_in
 from velc.synthesis.nominal.reference import wrapped
 from velc.synthesis.seeds.terrain import Terrain
 
@@ -58,10 +58,10 @@ def is_helpless_at_rest(terrain: Terrain, vehicle: Vehicle) -> bool:
     plant, plane, state = terrain.plant, vehicle.plane, terrain.scales.start.copy()
     state[vehicle.paces] = np.clip(0, *terrain.scales.bounds[vehicle.paces].T)
     linear = plant.linearise(np.array([[*state, *plant.idle, 1]]))
-    carry, push, _ = np.hsplit(linear.motion[0], [plant.seen, -1])
+    carry, push, _ = np.hsplit(linear.motion[0], [plant.moving, -1])
     if (linear.following[0, plane] != state[plane]).any() or (np.abs(np.diag(carry)[plane]) < 1).all():
         return False
-    pushes = np.hstack(list(accumulate([carry] * plant.seen, lambda moved, by: by @ moved, initial=push)))
+    pushes = np.hstack(list(accumulate([carry] * plant.moving, lambda moved, by: by @ moved, initial=push)))
     return bool(np.linalg.matrix_rank(np.nan_to_num(pushes[plane]), rtol=1e-9) < 2)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from velc.language.expression import Expr
+from velc.model.expression import Expr
 
 
 @frozen

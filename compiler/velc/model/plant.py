@@ -2,11 +2,11 @@
 
 from attrs import frozen
 
-from velc.language.expression import Expr
-from velc.language.number import Number, Range
-from velc.language.place import Place
-from velc.language.predicate import Clause
-from velc.language.task import Task
+from velc.model.expression import Expr
+from velc.model.number import Number, Range
+from velc.model.place import Place
+from velc.model.predicate import Clause
+from velc.model.task import Task
 
 
 @frozen
@@ -26,6 +26,17 @@ class State:
     update: Expr
     initial: Range
     sensor: Bound | None
+    place: Place
+    is_hidden: bool = False
+
+
+@frozen
+class Output:
+    """A measured expression of states and parameters."""
+
+    name: str
+    value: Expr
+    sensor: Bound
     place: Place
 
 
@@ -62,3 +73,4 @@ class Model:
     delay: int
     always: tuple[Clause, ...]
     task: Task
+    outputs: tuple[Output, ...] = ()

@@ -5,8 +5,8 @@ from typing import Literal, Protocol, TypeVar
 
 from attrs import field, frozen
 
-from velc.language.number import ONE, ZERO, Number
-from velc.language.place import Place
+from velc.model.number import ONE, ZERO, Number
+from velc.model.place import Place
 
 Function = Literal["power", "sin", "cos", "tan", "atan", "tanh", "exp", "log", "ramp", "wrap"]
 Value = TypeVar("Value")
@@ -35,6 +35,13 @@ class Expr:
     @property
     def is_nonlinear(self) -> bool:
         return self.op not in ("variable", "sum")
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some operand is outside its domain."""
+        if self.op == "power":
+            return not self.constant.is_whole or self.constant.low < 0
+        return self.op in ("log", "tan")
 
 
 class Operations(Protocol[Value]):

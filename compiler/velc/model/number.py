@@ -70,6 +70,11 @@ class Range:
         return self.low.low, self.high.high
 
     @property
+    def doubles(self) -> tuple[float, float]:
+        """Doubles that hold the whole range."""
+        return float_below(self.low.low), float_above(self.high.high)
+
+    @property
     def inner(self) -> tuple[Fraction, Fraction]:
         """Rational ends that the range holds."""
         return self.low.high, self.high.low

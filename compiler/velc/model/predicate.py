@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.language.expression import Expr, names_in
-from velc.language.number import Number
-from velc.language.place import Place
+from velc.model.expression import Expr, names_in
+from velc.model.number import Number
+from velc.model.place import Place
 
-Scalar = TypeVar("Scalar", bound=np.generic)
+Truths = NDArray[np.bool_]
 
 
 @frozen(eq=False)
@@ -60,14 +59,12 @@ def comparisons(predicate: Predicate) -> Iterator[Comparison]:
             yield from comparisons(part)
 
 
-def combine(
-    predicate: Predicate, score: Callable[[Comparison], NDArray[Scalar]], true: NDArray[Scalar], false: NDArray[Scalar]
-) -> NDArray[Scalar]:
-    """Score `predicate` with `and` as the least and `or` as the greatest score. Scores are margins or truth values."""
+def holds(predicate: Predicate, test: Callable[[Comparison], Truths], true: Truths) -> Truths:
+    """Where `predicate` holds, given where each comparison does."""
     if isinstance(predicate, Comparison):
-        return score(predicate)
-    scores = [combine(part, score, true, false) for part in predicate.parts]
-    return reduce(np.minimum, scores, true) if isinstance(predicate, AllOf) else reduce(np.maximum, scores, false)
+        return test(predicate)
+    parts = [holds(part, test, true) for part in predicate.parts]
+    return reduce(np.logical_and, parts, true) if isinstance(predicate, AllOf) else reduce(np.logical_or, parts, ~true)
 
 
 def names_of(predicate: Predicate) -> set[str]:

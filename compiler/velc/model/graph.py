@@ -1,24 +1,31 @@
-"""The reachability graph: one vertex for each `achieve` or `stay`, and an edge wherever one may follow another.
+"""The reachability graph: one vertex for each `achieve` or `stay`, and an arc wherever one may follow another.
 
-Every edge into a vertex makes the same demands, so the vertex carries them, as a stage. A run does the task if it
+Every arc into a vertex makes the same demands, so the vertex carries them, as a stage. A run does the task if it
 does the stages of a path from `first` to `last`, or of any infinite path from `first`. Only the body of a `repeat`
 or the tail of an endless `stay` has a cycle, and each turn of a cycle completes that body.
 """
 
+from itertools import count
+
 from attrs import frozen
 
-from velc.language.predicate import Clause
-from velc.language.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
+from velc.model.predicate import Clause
+from velc.model.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
 
 
 @frozen
 class Stage:
-    """Over a stretch of steps, `ensure` holds throughout, and `goal` over the last `hold` steps and at the end."""
+    """Over a stretch of steps, `ensure` holds throughout, and `goal` over the last `hold` steps and at the end.
+
+    `number` counts the `achieve`s and `stay`s of the text. An endless `stay` never `ends`, and may be two stages.
+    """
 
     goal: Clause
     ensure: tuple[Clause, ...]
     within: int | None
     hold: int
+    number: int = 0
+    ends: bool = True
 
     def allows(self, steps: int) -> bool:
         """Whether a stretch of that many steps meets `for` and `within`."""
@@ -43,6 +50,7 @@ class Graph:
 def graph_of(task: Task) -> Graph:
     stages: list[Stage] = []
     follow: list[list[int]] = []
+    numbers = count()
 
     def add(stage: Stage) -> list[int]:
         stages.append(stage)
@@ -57,11 +65,12 @@ def graph_of(task: Task) -> Graph:
         """Add the stages of `task`, and return those that can begin it and those that can end it."""
         match task:
             case Achieve(goal, within, hold):
-                only = add(Stage(goal, ensure, within, hold))
+                only = add(Stage(goal, ensure, within, hold, next(numbers)))
                 return only, only
             case Stay(goal, within):
-                arrive = add(Stage(goal, ensure, within, 0)) if within != 0 else []
-                remain = add(Stage(goal, (*ensure, goal), None, 0))
+                number = next(numbers)
+                arrive = add(Stage(goal, ensure, within, 0, number, ends=False)) if within != 0 else []
+                remain = add(Stage(goal, (*ensure, goal), None, 0, number, ends=False))
                 link(arrive + remain, remain)
                 return arrive or remain, []
             case Ensure(body, condition):

@@ -7,7 +7,7 @@ import pytest
 
 from language.texts import holds, read
 from simulate.runs import visiting
-from velc.graph import graph_of
+from velc.model.graph import graph_of
 from velc.simulate import judge
 
 PLANT = "state x input u in [-1, 1] next x = u init x = 0 task "

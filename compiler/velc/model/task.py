@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from velc.language.predicate import Clause
+from velc.model.predicate import Clause
 
 
 @frozen
