@@ -1,4 +1,7 @@
-"""The three ways to run a bundle. Each gives an object with `reset()` and `step(x) -> (u, status)`."""
+"""The three ways to run a bundle.
+
+Each gives an object with `reset()`, `step(x) -> (u, status)`, and the attributes `stage`, `finished` and `waiting`.
+"""
 
 import ctypes
 import tempfile
@@ -12,7 +15,10 @@ from support.programs import run
 
 _SIZES = """
 #include "{stem}.h"
-const long sizes[] = {{sizeof({name}_t), sizeof({name}_real), {NAME}_STATES, {NAME}_INPUTS}};
+#ifndef {NAME}_READINGS /* format 1 */
+#define {NAME}_READINGS {NAME}_STATES
+#endif
+const long sizes[] = {{sizeof({name}_t), sizeof({name}_real), {NAME}_READINGS, {NAME}_INPUTS}};
 """
 
 
@@ -42,18 +48,23 @@ DRIVERS = {"c": compiled_c, "onnx": onnx_runtime, "velrt": python_runtime}
 
 class _CompiledC:
     def __init__(self, library, name):
-        size, real_size, self.states, self.inputs = (ctypes.c_long * 4).in_dll(library, "sizes")
+        size, real_size, self.readings, self.inputs = (ctypes.c_long * 4).in_dll(library, "sizes")
         self.dtype = np.dtype(f"f{real_size}")
         self.memory = ctypes.create_string_buffer(size)
         self.init_function, self.step_function = library[f"{name}_init"], library[f"{name}_step"]
         self.step_function.argtypes = [ctypes.c_void_p] * 3
+        self.ask = lambda what: library[f"{name}_{what}"](self.memory)
         self.reset()
+
+    stage = property(lambda self: self.ask("stage"))
+    finished = property(lambda self: self.ask("finished") % 2**32)
+    waiting = property(lambda self: self.ask("waiting"))
 
     def reset(self):
         self.init_function(self.memory)
 
     def step(self, x):
-        x = np.array(x, self.dtype).reshape(self.states)
+        x = np.array(x, self.dtype).reshape(self.readings)
         u = np.full(self.inputs, np.nan, self.dtype)
         return u, self.step_function(self.memory, x.ctypes.data, u.ctypes.data)
 
@@ -64,6 +75,10 @@ class _Onnx:
         (memory,) = (port for port in session.get_inputs() if port.name == "memory")
         self.dtype = np.dtype({"tensor(float)": np.float32, "tensor(double)": np.float64}[memory.type])
         self.memory = np.zeros(memory.shape, self.dtype)
+
+    stage = property(lambda self: self.memory[-3])
+    finished = property(lambda self: self.memory[-2])
+    waiting = property(lambda self: self.memory[-1])
 
     def reset(self):
         self.memory = np.zeros_like(self.memory)
