@@ -5,6 +5,7 @@ from lark import Lark
 
 from support.programs import ROOT
 from velc.language.functions import ARGUMENTS
+from velc.language.syntax import UNRESERVED
 
 FOLDER = ROOT / "editors/vel"
 MANIFEST = json.loads((FOLDER / "package.json").read_text())["contributes"]
@@ -14,7 +15,7 @@ LARK = Lark((ROOT / "compiler/velc/language/grammar.lark").read_text(encoding="u
 
 def words(*scopes):
     lists = (rule["match"] for rule in GRAMMAR["patterns"] if rule["name"].startswith(scopes))
-    return {word for pattern in lists for word in re.findall(r"[a-z]+", pattern.replace(r"\b", ""))}
+    return {word for pattern in lists for word in re.findall(r"[a-z]+", re.sub(r"\\[bs]", "", pattern))}
 
 
 def tokens(text):
@@ -26,9 +27,14 @@ def tokens(text):
 
 def test_the_keywords_and_functions_are_the_compilers():
     keywords = {each.pattern.value for each in LARK.terminals if each.pattern.value.isalpha()}
-    assert words("keyword", "storage") == keywords
+    assert words("keyword", "storage") == keywords | UNRESERVED
     assert words("support.function") == set(ARGUMENTS)
     assert MANIFEST["grammars"][0]["scopeName"] == GRAMMAR["scopeName"]
+
+
+def test_an_unreserved_word_is_a_keyword_only_at_the_start_of_a_statement():
+    assert tokens("output cost = hidden")[::3] == [("output", "keyword"), ("hidden", "variable")]
+    assert [tokens(line)[0][1] for line in ("cost (u)", "cost * 2", "costs u")] == ["keyword", "variable", "variable"]
 
 
 def test_a_line_is_coloured():

@@ -38,6 +38,7 @@ PAST = {
     "states": ("state " + listed("s{i}", limits.STATES.most, ", "), "states"),
     "inputs": ("input " + listed("u{i}", limits.INPUTS.most, ", ") + " in [0, 1]", "inputs"),
     "unknowns": ("parameter " + listed("p{i}", limits.UNKNOWNS.most, ", ") + " in [0, 1]", "parameters"),
+    "outputs": (listed("output z{i} = x within 1", limits.OUTPUTS.most + 1), "outputs"),
     "delay": ("delay 101", "delay"),
     "stages": ("task " + listed("achieve true", limits.STAGES.most + 1, "; "), "stages"),
     "steps": ("task stay true for 50001 steps", "50,000 steps"),

@@ -1,5 +1,6 @@
 """Small task files, and ways to look at their models."""
 
+from functools import reduce
 from pathlib import Path
 
 import attrs
@@ -10,7 +11,7 @@ from velc.language import TaskError, read_sources
 from velc.model.expression import Expr, evaluate, in_order
 from velc.model.floating import Floating
 from velc.model.place import Place
-from velc.model.predicate import combine
+from velc.model.predicate import AllOf, Comparison
 
 ROOT = Path(__file__).parents[2]
 
@@ -61,11 +62,11 @@ def value(node, **variables):
 
 
 def holds(tree, **variables):
-    def test(comparison):
-        excess = (value(comparison.quantity, **variables) - float(comparison.limit)) * (1 if comparison.upper else -1)
-        return excess < 0 if comparison.strict else excess <= 0
-
-    return combine(tree, test, np.True_, np.False_)
+    if isinstance(tree, Comparison):
+        excess = (value(tree.quantity, **variables) - float(tree.limit)) * (1 if tree.upper else -1)
+        return excess < 0 if tree.strict else excess <= 0
+    join, empty = (np.logical_and, np.True_) if isinstance(tree, AllOf) else (np.logical_or, np.False_)
+    return reduce(join, (holds(part, **variables) for part in tree.parts), empty)
 
 
 def structure(model):

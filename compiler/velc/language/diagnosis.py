@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from lark import Token
 
 from velc.language.error import TaskError
-from velc.language.hints import DECIMAL_COMMA, NOT_YET, not_yet, similar
+from velc.language.hints import DECIMAL_COMMA, NOT_YET, SENSING, not_yet, similar
 from velc.language.source import Source
 from velc.model.place import Place
 
@@ -15,6 +15,7 @@ _STATEMENTS = (
     *("use", "const", "period", "state", "angle", "input", "idle", "slew", "disturbance", "parameter"),
     *("sensor", "delay", "let", "region", "next", "der", "init", "always", "task"),
 )
+_UNRESERVED_STATEMENTS = ("hidden", "output", "cost")
 _TASK_WORDS = ("achieve", "stay", "repeat", "ensure", "within", "for")
 _KEYWORDS = (*_STATEMENTS, *_TASK_WORDS, "with", "in", "and", "or", "not")
 
@@ -62,6 +63,9 @@ _FORMS = {
     "idle": "`idle u = 0.3, v = 0`",
     "slew": "`slew u within 0.2`",
     "sensor": "`sensor x, y within 0.01`",
+    "hidden": "`hidden v, spin`, with states that are already declared",
+    "output": "`output gps = x + bias within 0.02`",
+    "cost": "`cost 1 + 0.1 * current^2`; a constant is `const g = 9.81`",
     "let": "`let drag(v) = 0.1 * v^2`",
     "region": "`region dock = x in [0, 1] and y <= 2`",
     "next": "`next x = x + 0.1 * u`",
@@ -110,22 +114,31 @@ def _code_of(character: str) -> str:
 
 def stray_token(source: Source, read: Sequence[Token], token: Token, expected: Collection[str]) -> TaskError:
     """The error for `token`, which cannot follow the tokens in `read`."""
-    start = max((i for i, earlier in enumerate(read) if earlier in _STATEMENTS), default=0)
+    start = max((i for i, earlier in enumerate(read) if _starts_statement(earlier)), default=0)
     statement = read[start:]
     form = f"write it like {_FORMS[statement[0]]}" if statement else "each statement starts with its keyword"
     ended = token.type == "$END"
     if set(expected) == {"NAME"} and len(read) > 2 and read[-2] in ("within", "for") and token != ",":
         hint = f"write `{read[-1]} s` or `{read[-1]} steps`; to compute a time, name it with `const`"
         return TaskError("this time has no unit", source.place(read[-1]), hint)
+    if token.type != "NAME" and token in _UNRESERVED_STATEMENTS and not source.starts_line(token):
+        token = Token.new_borrow_pos("NAME", token.value, token)
     if not ended and (error := _known_slip(source, statement, token, expected)):
         return error
-    if (ended or token in _STATEMENTS) and not {"NAME", "NUMBER"} & set(expected) and (bracket := _open(statement)):
-        return TaskError(f"this `{bracket}` is never closed", source.place(bracket))
+    if (ended or _starts_statement(token)) and not {"NAME", "NUMBER"} & set(expected):
+        if bracket := _open(statement):
+            return TaskError(f"this `{bracket}` is never closed", source.place(bracket))
+        if statement[0] == "output" and "WITHIN" in expected:
+            return TaskError("an output needs a bound on its error", source.place(statement[1]), form)
     if ended:
         last = source.place(read[-1])
         place = source.at(last.line, last.column + len(read[-1]))
         return TaskError(f"the file ends in the middle of `{statement[0]}`{_wanted(expected)}", place, form)
     return TaskError(f"unexpected `{token}`{_wanted(expected)}", source.place(token), form)
+
+
+def _starts_statement(token: Token) -> bool:
+    return token.type != "NAME" and token in (*_STATEMENTS, *_UNRESERVED_STATEMENTS)
 
 
 def _known_slip(
@@ -144,12 +157,21 @@ def _known_slip(
     if last and last in NOT_YET:
         return TaskError(f"unexpected `{last}`", source.place(last), not_yet(NOT_YET[last]))
     on_same_line = last is not None and last.line == token.line
+    overrun = on_same_line and token.type in ("NAME", "NUMBER") and source.starts_line(statement[-1])
+    if last and last.type == "NAME" and last in _UNRESERVED_STATEMENTS and overrun:
+        hint = f"`{statement[0]}` is not finished, and takes this word for a name"
+        return TaskError(f"unexpected `{last}`", source.place(last), hint)
     if token in _KEYWORDS and on_same_line and set(expected) == {"NAME"}:
         return TaskError(f"`{token}` is a keyword, and cannot be a name", place)
     if token.type == "NAME" and not on_same_line and ("$END" in expected or "STATE" in expected):
-        hint = similar(token, (*_STATEMENTS, "ensure", "and", "or", "within"))
+        words = [*_STATEMENTS, *_UNRESERVED_STATEMENTS, "ensure", "and", "or", "within"]
+        if "n" in token:  # Most slips of `const` are nearer to `cost`.
+            words.remove("cost")
+        hint = SENSING.get(token) or similar(token, words)
         hint = hint or "each statement starts with its keyword, such as `const`, `let`, `next` or `der`"
         return TaskError(f"`{token}` does not start a statement", place, hint)
+    if last and last.type == "NUMBER" and token.type in ("NAME", "LPAR") and last.end_pos == token.start_pos:
+        return TaskError(f"unexpected `{token}`", place, "numbers take no unit, and a product needs its `*`")
     if token.type == "NAME" and (hint := similar(token, [word for word in _KEYWORDS if word.upper() in expected])):
         return TaskError(f"unexpected `{token}`", place, hint)
     if "ACHIEVE" in expected:
@@ -159,8 +181,6 @@ def _known_slip(
         return TaskError("unexpected `;`", place, "statements need no separator, and ranges are written `[0, 1]`")
     if token == "=" and statement and statement[0] in ("always", "region", "task") and "ORDER" in expected:
         return TaskError("a predicate cannot test for equality", place, "use a range, as in `x in [0.99, 1.01]`")
-    if last and last.type == "NUMBER" and token.type in ("NAME", "LPAR") and last.end_pos == token.start_pos:
-        return TaskError(f"unexpected `{token}`", place, "numbers take no unit, and a product needs its `*`")
     return None
 
 

@@ -4,7 +4,7 @@ from attrs import Factory, define
 
 from velc.language.error import TaskError
 from velc.language.real import Real
-from velc.model import Bound, Input, Model, State, Unknown
+from velc.model import Bound, Input, Model, Output, State, Unknown
 from velc.model.expression import Expr
 from velc.model.number import ZERO, Number, Range
 from velc.model.place import Place
@@ -18,6 +18,8 @@ class Draft:
 
     states: dict[str, Place] = Factory(dict)
     angles: set[str] = Factory(set)
+    hidden: dict[str, Place] = Factory(dict)
+    outputs: list[Output] = Factory(list)
     inputs: dict[str, tuple[Range, Place]] = Factory(dict)
     disturbances: list[Unknown] = Factory(list)
     parameters: list[Unknown] = Factory(list)
@@ -30,6 +32,7 @@ class Draft:
     period: Real | None = None
     delay: int = 0
     task: Task | None = None
+    cost: Expr | None = None
     said: dict[str, Place] = Factory(dict)
 
     def say_once(self, words: str, place: Place) -> None:
@@ -45,6 +48,10 @@ class Draft:
             errors.append(TaskError("the plant has no state", start, "declare one, as in `state x`"))
         elif not self.inputs:
             errors.append(TaskError("the plant has no input", start, "declare one, as in `input u in [-1, 1]`"))
+        if self.states and len(self.hidden) == len(self.states) and not self.outputs:
+            hint = "measure a state, or add an output, as in `output y = x within 0.01`"
+            message = "the controller has nothing to read: every state is hidden, and there is no output"
+            errors.append(TaskError(message, [*self.hidden.values()][-1], hint))
         for name, place in self.states.items():
             if name not in self.updates:
                 errors.append(TaskError(f"the state `{name}` has no update", place, f"add `{keyword} {name} = ...`"))
@@ -61,7 +68,15 @@ class Draft:
     def model(self) -> Model:
         assert self.task and self.dynamics
         states = tuple(
-            State(name, name in self.angles, self.updates[name], self.initial[name], self.bounds.get(name), place)
+            State(
+                name,
+                name in self.angles,
+                self.updates[name],
+                self.initial[name],
+                self.bounds.get(name),
+                place,
+                is_hidden=name in self.hidden,
+            )
             for name, place in self.states.items()
         )
         inputs = tuple(
@@ -78,4 +93,6 @@ class Draft:
             delay=self.delay,
             always=tuple(self.always),
             task=self.task,
+            outputs=tuple(self.outputs),
+            cost=self.cost,
         )

@@ -17,9 +17,12 @@ NOT_YET = {
     **dict.fromkeys(("if", "then", "else", "when", "switch", "mode", "sign", "sgn"), "switching dynamics"),
     **dict.fromkeys(("bool", "boolean", "binary"), "on/off inputs"),
     **dict.fromkeys(("vector", "matrix", "norm", "dot"), "vectors"),
-    **dict.fromkeys(("hidden", "unmeasured", "output", "observe", "observer"), "states that are not measured"),
     **dict.fromkeys(("setpoint", "runtime"), "goals given at run time"),
 }
+SENSING = dict.fromkeys(
+    ("unmeasured", "observe", "observer", "measure", "measurement"),
+    "`hidden v` says that a state is not measured, and `output y = x + bias within 0.01` adds a measurement",
+)
 _ELSEWHERE = {"ln": "log", "arctan": "atan", "clamp": "clip", "sat": "clip", "fabs": "abs", "π": "pi"}
 _MOST_CANDIDATES = 2_000
 

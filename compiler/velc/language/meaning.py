@@ -11,7 +11,7 @@ from velc.language.algebra import MINUS, Algebra, Linear
 from velc.language.error import TaskError, located
 from velc.language.logic import Formula
 from velc.language.real import ONE, ZERO, Real
-from velc.language.scope import Level, Scope, Template
+from velc.language.scope import CONSTANT, Context, Scope, Template
 from velc.language.source import Branch, Source, Syntax
 from velc.model.predicate import Clause
 
@@ -26,10 +26,10 @@ class Meaning:
     arguments: Mapping[str, Linear] = field(factory=dict)
 
     def constant(self, syntax: Syntax) -> Real:
-        self.scope.survey(self.source, syntax, Level.CONSTANTS)
+        self.scope.survey(self.source, syntax, CONSTANT)
         return self.number(syntax).constant
 
-    def clause(self, keyword: Token, syntax: Syntax, allowed: Level) -> Clause:
+    def clause(self, keyword: Token, syntax: Syntax, allowed: Context) -> Clause:
         self.scope.survey(self.source, syntax, allowed)
         return Clause(self.truth(syntax).holds, self.source.words(keyword, syntax), self.source.place(keyword))
 

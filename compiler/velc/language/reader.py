@@ -100,7 +100,7 @@ class _Reader:
                 self.errors.append(error)
             if len(self.errors) >= _MOST_ERRORS:
                 raise _EnoughError from None
-            if statement and statement.data in ("const", "definition"):
+            if statement and statement.data in ("const", "definition", "output"):
                 self._meaning.scope.spoilt.add(statement.children[1])
             elif statement and statement.data == "variables":
                 self._meaning.scope.spoilt.update(statement.children[1].children[::2])

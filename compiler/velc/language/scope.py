@@ -4,12 +4,11 @@ Expansion is measured here, before any of it is done, so that a file that would 
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from copy import copy
-from enum import IntEnum
 from itertools import pairwise
 
-from attrs import frozen
+from attrs import field, frozen
 from lark import Token
 
 from velc.language import functions, hints, limits, logic, real
@@ -20,21 +19,29 @@ from velc.language.source import Source, Syntax
 from velc.model.place import Place
 
 
-class Level(IntEnum):
-    """What an expression may mention. Each level includes those below it."""
+@frozen
+class Context:
+    """Where an expression stands: the kinds of variable that it may mention, and the words for any other."""
 
-    CONSTANTS = 0
-    STATES = 1
-    INPUTS = 2
-    UNKNOWNS = 3
+    kinds: tuple[str, ...]
+    rule: str
+    hint: str = ""
+
+
+_STATES = ("state", "angle")
+CONSTANT = Context((), "a constant is needed here")
+GOAL = Context(_STATES, "goals, `ensure` and regions are over states only", "`always` may also mention inputs")
+ALWAYS = Context((*_STATES, "input"), "`always` is over states and inputs only")
+COST = Context((*_STATES, "input"), "`cost` is over states and inputs only")
+OUTPUT = Context((*_STATES, "parameter"), "an output is over states and parameters only", "its noise goes in `within`")
+PLANT = Context((*_STATES, "input", "disturbance", "parameter"), "")
 
 
 @frozen
 class Survey:
-    """The highest level that an expression reaches, a variable of that level, and its size once expanded."""
+    """A variable of each kind that an expression mentions, by kind, and the expression's size once expanded."""
 
-    level: Level = Level.CONSTANTS
-    variable: str = ""
+    variables: Mapping[str, str] = field(factory=dict)
     size: int = 0
     depth: int = 0
 
@@ -51,7 +58,7 @@ class Template:
 
 @frozen(eq=False)
 class Symbol:
-    """`kind` is the keyword that declared it. A function has no `meaning` here, and a built-in name has no place."""
+    """`kind` is the keyword that declared it. Functions and outputs have no `meaning`, and built-ins have no place."""
 
     kind: str
     place: Place | None
@@ -69,11 +76,6 @@ _BUILT_IN = {
     "deg": Symbol("const", None, Linear(real.PI / real.real(180))),
     "true": Symbol("region", None, logic.TRUE),
     "false": Symbol("region", None, logic.FALSE),
-}
-_RULES = {
-    Level.CONSTANTS: ("a constant is needed here", ""),
-    Level.STATES: ("goals, `ensure` and regions are over states only", "`always` may also mention inputs"),
-    Level.INPUTS: ("`always` is over states and inputs only", ""),
 }
 
 
@@ -109,9 +111,10 @@ class Scope:
         hint = hints.for_unknown_name(name, [*formals, *self.symbols])
         raise TaskError(f"unknown name `{name}`", source.place(name), hint)
 
-    def survey(self, source: Source, syntax: Syntax, allowed: Level, formals: Collection[str] = ()) -> Survey:
+    def survey(self, source: Source, syntax: Syntax, allowed: Context, formals: Collection[str] = ()) -> Survey:
         """Check the names in `syntax`. Unless it has formals it is about to be expanded, which counts to the limit."""
-        highest, own, borrowed, deepest = Survey(), 0, 0, 0
+        variables: dict[str, str] = {}
+        own, borrowed, deepest = 0, 0, 0
         pending = [(syntax, 1)]
         while pending:
             item, depth = pending.pop()
@@ -126,7 +129,7 @@ class Scope:
             else:
                 pending += [(child, depth + 1) for child in reversed(item.children)]
             if name and (used := self._use(source, name, arguments, allowed, formals)):
-                highest = max(highest, used, key=lambda survey: survey.level)
+                variables = {**used.variables, **variables}
                 borrowed += used.size
                 depth += used.depth
             own += 1
@@ -135,12 +138,15 @@ class Scope:
                 limits.NESTING.check(depth, source.place(item))
                 limits.EXPANSION.check(self._expanded + borrowed, source.place(item))
         self._expanded += 0 if formals else borrowed
-        return Survey(highest.level, highest.variable, own + borrowed, deepest)
+        return Survey(variables, own + borrowed, deepest)
 
     def _use(
-        self, source: Source, name: Token, arguments: list[Syntax], allowed: Level, formals: Collection[str]
+        self, source: Source, name: Token, arguments: list[Syntax], allowed: Context, formals: Collection[str]
     ) -> Survey | None:
         symbol = None if name in formals else self.find(source, name, formals)
+        if symbol and symbol.kind == "output":
+            hint = "to use its true value, name that with `let`, and write the output in terms of the `let`"
+            raise TaskError(f"`{name}` is an output, which only the controller reads", source.place(name), hint)
         wanted: int | None = 0
         if symbol and symbol.kind == "function":
             wanted = functions.ARGUMENTS[name]
@@ -148,12 +154,10 @@ class Scope:
             wanted = len(symbol.meaning.formals)
         if arguments or wanted != 0:
             _check_arguments(source, name, arguments, wanted)
-        if symbol and symbol.survey.level > allowed:
-            variable = symbol.survey.variable
-            kind = self.symbols[variable].kind
-            what = f"is {hints.a(kind)}" if name == variable else f"depends on the {kind} `{variable}`"
-            rule, hint = _RULES[allowed]
-            raise TaskError(f"`{name}` {what}, and {rule}", source.place(name), hint)
+        for kind, variable in symbol.survey.variables.items() if symbol else ():
+            if kind not in allowed.kinds:
+                what = f"is {hints.a(kind)}" if name == variable else f"depends on the {kind} `{variable}`"
+                raise TaskError(f"`{name}` {what}, and {allowed.rule}", source.place(name), allowed.hint)
         return symbol.survey if symbol else None
 
 

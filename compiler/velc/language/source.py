@@ -53,6 +53,10 @@ class Source:
         token = _outermost(syntax, 0)
         return self.at(token.line or 1, token.column or 1)
 
+    def starts_line(self, token: Token) -> bool:
+        place = self.place(token)
+        return not place.source_line[: place.column - 1].strip()
+
     def words(self, first: Syntax, last: Syntax | None = None) -> str:
         """The text from `first` to `last` on one line, without comments."""
         text = self.text[_outermost(first, 0).start_pos : _outermost(last or first, -1).end_pos]

@@ -9,7 +9,7 @@ from velc.language import hints, limits
 from velc.language.error import TaskError, located
 from velc.language.meaning import Meaning
 from velc.language.real import Real
-from velc.language.scope import Level
+from velc.language.scope import GOAL
 from velc.language.source import Branch, Syntax
 from velc.model.task import Achieve, Choice, Ensure, Repeat, Series, Stay, Task
 
@@ -34,7 +34,7 @@ class TaskReader:
         if not operators or operators[0] == "ensure":
             task, endless = self._stage(parts[0], depth)
             for keyword, operand in zip(operators, parts[2::2], strict=True):
-                task = Ensure(task, self._meaning.clause(keyword, operand, Level.STATES))
+                task = Ensure(task, self._meaning.clause(keyword, operand, GOAL))
             return task, endless
         tasks, ends = zip(*[self._stage(part, depth) for part in parts[::2]], strict=True)
         for part, endless, before in zip(parts[2::2], ends[1:], ends, strict=False):
@@ -55,7 +55,7 @@ class TaskReader:
             return Repeat(body), True
         self._stages += 1
         limits.STAGES.check(self._stages, self._source.place(syntax))
-        goal = self._meaning.clause(parts[0], parts[1], Level.STATES)
+        goal = self._meaning.clause(parts[0], parts[1], GOAL)
         goal = evolve(goal, text=self._source.words(syntax))
         within = self._steps(*parts[2].children) if parts[2] else None
         if syntax.data == "achieve":

@@ -9,14 +9,14 @@ from velc.language.draft import Draft
 from velc.language.error import TaskError, located
 from velc.language.meaning import Meaning
 from velc.language.real import ONE, Real
-from velc.language.scope import Level, Survey, Symbol, Template
+from velc.language.scope import ALWAYS, CONSTANT, COST, GOAL, OUTPUT, PLANT, Context, Survey, Symbol, Template
 from velc.language.source import Branch, Syntax, tokens_in
-from velc.model import Bound, Unknown
+from velc.model import Bound, Output, Unknown
+from velc.model.expression import Expr
 from velc.model.number import Number, Range
 from velc.model.predicate import Clause
 
 _STATE_KINDS = ("state", "angle")
-_LEVELS = {"state": Level.STATES, "angle": Level.STATES, "input": Level.INPUTS}
 
 
 @frozen
@@ -28,7 +28,7 @@ class Statements:
 
     def const(self, keyword: Token, name: Token, value: Syntax, replacement: Real | None) -> None:
         if replacement:
-            self.meaning.scope.survey(self.meaning.source, value, Level.CONSTANTS)
+            self.meaning.scope.survey(self.meaning.source, value, CONSTANT)
         self._declare(keyword, name, Linear(replacement or self.meaning.constant(value)), Survey())
 
     def definition(self, keyword: Token, name: Token, formals: Branch | None, _: Token, body: Syntax) -> None:
@@ -39,7 +39,7 @@ class Statements:
             if formal in names:
                 raise self._error(f"the formal `{formal}` is declared twice", formal)
             names[str(formal)] = None
-        survey = scope.survey(source, body, Level.STATES if keyword == "region" else Level.UNKNOWNS, names)
+        survey = scope.survey(source, body, GOAL if keyword == "region" else PLANT, names)
         if names:
             mentioned = set(map(str, tokens_in(body)))
             unused = tuple(formal for formal in names if formal not in mentioned)
@@ -61,7 +61,7 @@ class Statements:
         for token in names.children[::2]:
             name, place = str(token), source.place(token)
             value = self.meaning.algebra.variable(name, keyword == "angle", place)
-            self._declare(keyword, token, value, Survey(_LEVELS.get(keyword, Level.UNKNOWNS), name))
+            self._declare(keyword, token, value, Survey({str(keyword): name}))
             if keyword in _STATE_KINDS:
                 draft.states[name] = place
                 limits.STATES.check(len(draft.states), place)
@@ -94,12 +94,32 @@ class Statements:
         limits.DELAY.check(self.draft.delay, self.meaning.source.place(value))
 
     def bound(self, keyword: Token, names: Branch, _: Token, value: Syntax) -> None:
-        size = self._settled(value)
-        if size.sign not in (0, 1):
-            raise self._error(f"the size of a `{keyword}` bound cannot be negative", value)
+        bound = self._bound(keyword, value)
         for token in names.children[::2]:
             name = self._subject(keyword, token, _STATE_KINDS if keyword == "sensor" else ("input",))
-            self.draft.bounds[name] = Bound(size.number, self.meaning.source.place(keyword))
+            self.draft.bounds[name] = bound
+            self._refuse_hidden_sensor(token)
+
+    def hidden(self, keyword: Token, names: Branch) -> None:
+        for token in names.children[::2]:
+            self.draft.hidden[self._subject(keyword, token, _STATE_KINDS)] = self.meaning.source.place(token)
+            self._refuse_hidden_sensor(token)
+
+    def output(self, keyword: Token, name: Token, _: Token, body: Syntax, __: Token, error: Syntax) -> None:
+        place = self.meaning.source.place(name)
+        value, sensor = self._expression(body, OUTPUT, "bare in an output"), self._bound(keyword, error)
+        self.meaning.scope.declare(self.meaning.source, name, Symbol("output", place, None))
+        self.draft.outputs.append(Output(str(name), value, sensor, place))
+        limits.OUTPUTS.check(len(self.draft.outputs), place)
+
+    def cost(self, keyword: Token, body: Syntax) -> None:
+        source = self.meaning.source
+        # The parser cannot know of a name that another file declares.
+        if keyword in self.meaning.scope.symbols and not source.starts_line(keyword) and source.words(body)[0] in "+-(":
+            hint = "a product needs its `*`; a statement can go on a line of its own"
+            raise self._error("this `cost` could be the name or the statement", keyword, hint)
+        self.draft.say_once("cost", source.place(keyword))
+        self.draft.cost = self._expression(body, COST, "bare in `cost`")
 
     def idle(self, keyword: Token, settings: Branch) -> None:
         for setting in settings.children[::2]:
@@ -117,7 +137,7 @@ class Statements:
         if keyword != first:
             raise self._error("a plant uses `next` or `der`, not both", keyword, f"`{first}` is used at {place}")
         name = self._subject(keyword, token, _STATE_KINDS)
-        self.meaning.scope.survey(source, body, Level.UNKNOWNS)
+        self.meaning.scope.survey(source, body, PLANT)
         value = self.meaning.number(body)
         with located(source.place(body)):
             change = value
@@ -136,7 +156,7 @@ class Statements:
                 self.draft.initial[self._subject(keyword, token, _STATE_KINDS)] = Range(low.number, high.number)
 
     def always(self, keyword: Token, predicate: Syntax) -> None:
-        self.draft.always.append(self.meaning.clause(keyword, predicate, Level.INPUTS))
+        self.draft.always.append(self.meaning.clause(keyword, predicate, ALWAYS))
 
     def _declare(self, keyword: Token, name: Token, meaning: Linear | logic.Formula | Template, survey: Survey) -> None:
         source = self.meaning.source
@@ -149,6 +169,28 @@ class Statements:
             raise self._error(f"`{keyword}` is for {hints.a(kinds[0])}, and `{name}` is {hints.a(kind)}", name)
         self.draft.say_once(f"{keyword} {name}", self.meaning.source.place(name))
         return str(name)
+
+    def _expression(self, body: Syntax, context: Context, where: str) -> Expr:
+        """A value that must not depend on an angle's whole turns."""
+        source, algebra = self.meaning.source, self.meaning.algebra
+        self.meaning.scope.survey(source, body, context)
+        value = self.meaning.number(body)
+        with located(source.place(body)):
+            algebra.refuse_angles(value, where)
+            return algebra.node(value, source.place(body))
+
+    def _bound(self, keyword: Token, value: Syntax) -> Bound:
+        size = self._settled(value)
+        if size.sign not in (0, 1):
+            what = "the error of an output" if keyword == "output" else f"the size of a `{keyword}` bound"
+            raise self._error(f"{what} cannot be negative", value)
+        return Bound(size.number, self.meaning.source.place(keyword))
+
+    def _refuse_hidden_sensor(self, name: Token) -> None:
+        if name in self.draft.hidden and name in self.draft.bounds:
+            hidden, sensor = self.draft.hidden[name], self.draft.bounds[name].place
+            hint = f"remove it from `hidden` at {hidden}, or from `sensor` at {sensor}"
+            raise self._error(f"`{name}` is hidden, so it cannot have a `sensor`", name, hint)
 
     def _settled(self, syntax: Syntax) -> Real:
         """A constant that is small enough for the model."""

@@ -62,7 +62,10 @@ class Unknown:
 
 @frozen
 class Model:
-    """A plant, its uncertainty and a task. `continuous` tells `der` from `next`, and implies a period."""
+    """A plant, its uncertainty and a task. `continuous` tells `der` from `next`, and implies a period.
+
+    `cost` is what a step costs, over states and inputs. It guides synthesis, and is no part of the proof.
+    """
 
     states: tuple[State, ...]
     inputs: tuple[Input, ...]
@@ -74,3 +77,4 @@ class Model:
     always: tuple[Clause, ...]
     task: Task
     outputs: tuple[Output, ...] = ()
+    cost: Expr | None = None
