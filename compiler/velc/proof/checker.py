@@ -1,7 +1,7 @@
 """The checker: it confirms a certificate's hints, and searches for nothing."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from attrs import frozen
@@ -13,6 +13,7 @@ from velc.model.graph import Graph, graph_of
 from velc.proof import bounds, structure
 from velc.proof.arithmetic import RIGOROUS
 from velc.proof.cells import confirm_cells, within_cell
+from velc.proof.cost import confirm_sizes
 from velc.proof.cover import Box
 from velc.proof.edge import Boxes, Edge, boxes_of, edge_of
 from velc.proof.entry import handed_set, hull_of, initial_box, start_set
@@ -53,11 +54,11 @@ def verify(model: Model, certificate: Certificate, found: list[Enclosed] | None 
     confirm_cells(model, hints.cells)
     system, keys = system_for(controller, model, graph), keys_of(model, graph)
     cases = [Case(controller, cell, within_cell(model, cell.parameters), graph, keys) for cell in hints.cells]
-    structure.confirm_sizes(
-        certificate, ((case.cell, path, case.system(path)) for case in cases for path in case.paths)
-    )
+    edges = ((case.cell, path, case.system(path)) for case in cases for path in case.paths)
+    confirm_sizes(certificate, system, edges)
     with np.errstate(all="ignore"):
         structure.confirm_tests(controller, system)
+        confirm_cover(system, initial_box(system), [branch.guard for branch in controller.start], "of the start")
         try:
             for enclosed in (each for case in cases for each in case.confirmed(hints)):
                 if found is not None:
@@ -89,9 +90,12 @@ class Case:
         self, controller: Controller, cell: Cell, model: Model, graph: Graph, keys: Mapping[Expr, str]
     ) -> None:
         self.controller, self.cell, self.graph, self.keys = controller, cell, graph, keys
-        self.paths = paths_of(controller, cell)
         self._systems = cache(lambda own: system_for(controller, model, graph, own))
         self._handed: dict[Entry, tuple[Array, Box]] = {}
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return paths_of(self.controller, self.cell)
 
     def system(self, path: Path) -> System:
         return self._systems(tuple(sorted({self.controller.segments[i].stage or 0 for i in path.segments})))
@@ -126,13 +130,12 @@ class Case:
         return first, hull_of(self.system(path), [first], edge.boxes.centre[0])
 
     def _begin(self, system: System) -> None:
-        whole, branches = initial_box(system), self.controller.start
-        confirm_cover(system, whole, [branch.guard for branch in branches], "of the start")
-        for position, branch in enumerate(branches):
+        whole = initial_box(system)
+        for position, branch in enumerate(self.controller.start):
             piece = piece_of(system, whole, branch.guard)
             require(piece is not None, "a guard of the start passes no initial state")
             first = start_set(system, piece or whole, self._boxes(branch, system).centre[0])
-            self._arrive((START, position), branch, first, piece or whole)
+            self._arrive(system, (START, position), branch, first, piece or whole)
 
     def _leave(self, index: int, system: System, edge: Edge, tube: Tube) -> None:
         path, old = self.paths[index], edge.boxes.centre[-1]
@@ -146,15 +149,15 @@ class Case:
             for end in tube.ends:
                 handed = handed_set(system, end, whole, piece, old, boxes.centre[0])
                 if self.controller.segments[branch.segment].successors:
-                    self._arrive((index, position), branch, handed, piece)
+                    self._arrive(system, (index, position), branch, handed, piece)
                 else:
                     bounds.confirm_end(system, boxes, handed, tube)
 
-    def _arrive(self, entry: Entry, branch: Branch, zonotope: Array, box: Box) -> None:
+    def _arrive(self, system: System, entry: Entry, branch: Branch, zonotope: Array, box: Box) -> None:
         if stored := self.cell.segments[branch.segment].stored:
-            confirm_inclusion(zonotope, stored, f"the stored set of segment {branch.segment}")
+            confirm_inclusion(zonotope, stored, system.parameters.radius, f"the stored set of segment {branch.segment}")
         else:
             self._handed[entry] = zonotope, box
 
     def _boxes(self, branch: Branch, system: System) -> Boxes:
-        return boxes_of(self.controller.segments[branch.segment], self.cell.segments[branch.segment], system)
+        return boxes_of(self.controller.segments[branch.segment], self.cell.segments[branch.segment], system, 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from velc.controller import Array
-from velc.proof.ball import EPSILON, Ball, up
+from velc.proof.ball import EPSILON, TINY, Ball, up
 
 CHUNK = 2**18  # Numbers multiplied at once.
 
@@ -29,7 +29,8 @@ def dwell(maps: Array, noise: Array, bound: Array, zonotope: Array, laps: int) -
         return np.concatenate([np.einsum("ij->i", np.abs(part, out=part)) for part in parts]).reshape(laps + 1, -1)
 
     def rounding_of(generators: Array) -> Array:
-        return up(3 * size * EPSILON * (np.abs(powers) @ up(np.abs(generators).sum(1))) @ np.abs(maps).T)
+        sums = up(np.abs(generators).sum(1))  # They also multiply what underflows in `maps @ powers`.
+        return up(3 * size * EPSILON * up(np.abs(powers) @ sums) @ np.abs(maps).T + TINY * sums.sum())
 
     added = np.cumsum(up(radii_of(noise) + rounding_of(noise)), 0)
     radii = radii_of(zonotope[:, 1:]) + rounding_of(zonotope) + np.vstack([np.zeros(len(maps)), added[:-1]])

@@ -74,8 +74,8 @@ def edge_of(
         assert segment.stage is not None
         start = legs[-1].stop if legs else 0
         legs.append(Leg(graph.stages[segment.stage], start, start + len(segment)))
-    boxes = [boxes_of(controller.segments[i], cell.segments[i], system) for i in (*path.segments, after)]
-    boxes[-1] = boxes[-1].at(slice(1))
+    boxes = [boxes_of(controller.segments[i], cell.segments[i], system) for i in path.segments]
+    boxes.append(boxes_of(controller.segments[after], cell.segments[after], system, 1))
     gain = np.zeros((legs[-1].stop, len(system.model.inputs) + system.blocks.memory, system.blocks.columns))
     gain[..., system.is_read] = np.concatenate([segment.gain.rows for segment in segments])[..., system.places]
     ranges = [_ranges(cell.segments[i], [keys[node] for node in system.operands]) for i in path.segments]
@@ -92,15 +92,16 @@ def edge_of(
     )
 
 
-def boxes_of(segment: Segment, hints: SegmentHints, system: System) -> Boxes:
-    moving, tables = system.blocks.moving, np.empty((2, len(segment), system.blocks.columns))
-    if hints.frame is None:
-        require(system.is_read, "the hints give no frame for the hidden states")
-    else:
-        require(hints.frame.shape[2:] == (moving,), "a frame does not have the proof's coordinates")
-        tables[..., :moving] = hints.frame.swapaxes(0, 1)
-    tables[..., system.is_read] = np.stack([segment.reference.rows, segment.monitor.rows])[..., system.places]
-    return Boxes(*(tables[..., :moving] if hints.frame is None else hints.frame.swapaxes(0, 1)), *tables)
+def boxes_of(segment: Segment, hints: SegmentHints, system: System, rows: int | None = None) -> Boxes:
+    """Those of the segment's first `rows`, or of all."""
+    moving, read = system.blocks.moving, np.stack([segment.reference.rows[:rows], segment.monitor.rows[:rows]])
+    tables = np.zeros((*read.shape[:2], system.blocks.columns))
+    frame = tables[..., :moving] if hints.frame is None else hints.frame[:rows].swapaxes(0, 1)
+    require(hints.frame is not None or system.is_read, "the hints give no frame for the hidden states")
+    require(frame.shape[2:] == (moving,), "a frame does not have the proof's coordinates")
+    tables[..., :moving] = frame
+    tables[..., system.is_read] = read[..., system.places]
+    return Boxes(*frame, *tables)
 
 
 def _ranges(hints: SegmentHints, wanted: list[str]) -> Array:

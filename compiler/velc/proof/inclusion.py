@@ -1,5 +1,7 @@
 """Whether a stored set holds a zonotope."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from velc.controller import Array, StoredSet
@@ -16,26 +18,39 @@ def zonotope_of(stored: StoredSet) -> Array:
     return np.hstack([box, np.pad(sides.middle, ((1, 0), (0, 0)))])
 
 
-def confirm_inclusion(zonotope: Array, stored: StoredSet, what: str) -> None:
-    sizes, box = needs_of(zonotope, stored.centre, stored.directions)
+def confirm_inclusion(zonotope: Array, stored: StoredSet, radii: Array, what: str) -> None:
+    sizes, box = needs_of(zonotope, stored.centre, stored.directions, radii)
     require((sizes <= stored.sizes).all() and (box <= stored.box).all(), f"{what} may not hold the runs that arrive")
 
 
-def needs_of(zonotope: Array, centre: Array, directions: Array) -> tuple[Array, Array]:
-    """Sizes and a box with which a stored set of that centre and those directions holds `zonotope`.
+def needs_of(
+    zonotope: Array, centre: Array, directions: Array, radii: Sequence[float] | Array = ()
+) -> tuple[Array, Array]:
+    """Sizes and a box with which a stored set of that centre and those directions holds the runs in `zonotope`.
 
     Each column of the zonotope, less the centre for the first, is directions @ weights + residue. Any weights are
     sound, since the residue is bounded.
+
+    The last coordinates are parameters, which a run keeps within `radii`. A weight or a residue that is exactly a
+    parameter needs no more than its radius. Otherwise rounding would widen it at each visit, and no cycle could close.
     """
     columns = Ball.join([Ball.of(zonotope[1:, :1]) - Ball.of(centre[:, None]), Ball.of(zonotope[1:, 1:])], 1)
-    weights = _weights(directions, columns.middle)
-    residue = columns - Ball.of(directions) @ Ball.of(weights)
-    return up(np.abs(weights).sum(1)), up(residue.size.sum(1))
+    first, count = len(centre) - len(radii), directions.shape[1]
+    weights, sizes, is_free = np.zeros((count, zonotope.shape[1])), np.zeros(count), np.ones(count, bool)
+    for i, axis in enumerate(np.eye(len(radii))):
+        own = np.flatnonzero((directions[first:].T == axis).all(1))[:1]
+        weights[own], sizes[own], is_free[own] = zonotope[1 + first + i], radii[i], False
+    spanned = directions[:, is_free].any(1)
+    if spanned.any():
+        weights[is_free] = _weights(directions[spanned][:, is_free], (columns.middle - directions @ weights)[spanned])
+    box = up((columns - Ball.of(directions) @ Ball.of(weights)).size.sum(1))
+    box[first:] = np.where((centre[first:] == 0) & ~directions[first:].any(1), radii, box[first:])
+    return np.where(is_free, up(np.abs(weights).sum(1)), sizes), box
 
 
 def _weights(directions: Array, columns: Array) -> Array:
     """About the least sum of absolute weights for each column, by reweighted least squares."""
-    scale = np.abs(directions).max(1, keepdims=True, initial=2.0**-500)
+    scale = np.abs(directions).max(1, keepdims=True)
     directions, columns, (size, count) = directions / scale, columns / scale, directions.shape
     inverse = np.linalg.pinv(directions)
     weights = inverse @ columns

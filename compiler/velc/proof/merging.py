@@ -22,7 +22,9 @@ def merged(steps: Steps, moving: int) -> Steps:
     order = np.argsort(firsts)
     firsts, groups = firsts[order], np.argsort(order)[groups]
     units = columns[..., firsts] / np.where(factors == 0, 1, factors)[..., firsts]
-    sums = units * up(np.abs(factors[:, 0]) @ (groups[:, None] == np.arange(len(firsts))))[:, None]
+    totals = np.zeros((len(firsts), len(columns)))
+    np.add.at(totals, groups, np.abs(factors[:, 0]).T)
+    sums = units * up(totals.T)[:, None]
     # Each product of a unit is rounded once, there and in `sums`.
     residue = np.abs(columns - units[..., groups] * factors).sum(2) + 2 * EPSILON * np.abs(sums).sum(2)
     diagonal = np.s_[:, 1 + np.arange(moving), np.arange(moving)]

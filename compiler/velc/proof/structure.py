@@ -1,21 +1,13 @@
 """The checks that need no sets: the plan against the graph, and the tables against the arithmetic."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from velc.controller import Cell, Certificate, Controller, Label
-from velc.language.limits import NESTING
+from velc.controller import Controller, Label
 from velc.model.graph import Graph, Stage
 from velc.proof.edge import Edge
 from velc.proof.floats import WIDEST_ANGLE_REFERENCE, Floats
-from velc.proof.inclusion import ROUNDS
-from velc.proof.paths import Path
 from velc.proof.rejection import require
 from velc.proof.system import System
-
-MOST_NUMBERS = 150_000_000
-MOST_WORK = 3 * 10**12
 
 
 def label_of(stage: Stage) -> Label:
@@ -42,50 +34,6 @@ def confirm_plan(controller: Controller, graph: Graph) -> None:
                 require(segment.stage in graph.last, f"the plan stops after {name}, where the task goes on")
             else:
                 require(following in graph.follow[segment.stage], f"the plan does not follow {name} as the task does")
-
-
-def confirm_sizes(certificate: Certificate, edges: Iterable[tuple[Cell, Path, System]]) -> None:
-    """The hints fit the task, and checking them takes bounded time and memory."""
-    total = 0
-    for cell, path, system in edges:
-        own = [cell.segments[i] for i in path.segments]
-        require(
-            system.model.continuous or all(each.ranges.shape[1] == 2 for each in own), "a `next` plant has no sub-steps"
-        )
-        fits = not own[0].stored or len(own[0].stored.centre) == system.blocks.coordinates - 1
-        require(fits, "a stored set does not have the proof's coordinates")
-        numbers, work = cost_of(certificate, cell, path, system)
-        total += work
-        require(numbers <= MOST_NUMBERS, "the proof needs too much memory to check")
-        require(total <= MOST_WORK, "the proof takes too long to check")
-
-
-def cost_of(certificate: Certificate, cell: Cell, path: Path, system: System) -> tuple[int, int]:
-    """For one edge, up to a small factor: the numbers held at once, and the time, in a product's multiplications."""
-    model, segments = system.model, [certificate.controller.segments[i] for i in path.segments]
-    head, first = cell.segments[path.segments[path.loop or 0]], cell.segments[path.segments[0]]
-    steps, cycle = sum(map(len, segments)), 0 if path.loop is None else sum(map(len, segments[path.loop :]))
-    swept, parts = steps + head.laps * cycle, head.ranges.shape[1]
-    size, quantities = system.blocks.coordinates + len(model.inputs), len(system.quantities)
-    sources = len(model.disturbances) + len(system.errors)
-    columns, watched = 2 * size + system.blocks.outputs + (parts - 1) * sources, 2 * (size + parts * quantities)
-    generators = 2 * (certificate.hints.columns + size + columns) + (first.stored.sizes.size if first.stored else 0)
-    form, maps = steps * parts * (size + sources), steps * (size + quantities) * columns
-    numbers = form * (len(system.nodes) + size + quantities) + maps + (steps * size + swept + generators) * watched
-    terms = sum(1 + len(node.operands) for node in system.nodes)
-    products = (parts * maps + swept * watched * generators) * size
-    entries = (form + 10 * steps * parts) * terms + parts * maps + swept * watched * generators // 10
-    calls = swept + 4 * terms + len(segments) * (len(system.comparisons) + NESTING.most // 4)
-    if cycle == 1 and certificate.hints.tight:
-        numbers += head.laps * size**2
-    ends = 1 + head.laps * bool(cycle and segments[-1].forks)
-    onward = (cell.segments[branch.segment].stored for branch in path.exits if branch)
-    for stored in (first.stored, *onward) if first.stored or path.exits else ():
-        directions = stored.sizes.size if stored else 0
-        numbers += generators * (ends * size + directions + size**2 * (directions > size))
-        products += ends * ROUNDS * generators * size**2 * (directions + size * (directions > size))
-        calls += ends * size
-    return numbers, products + 200 * entries + 500_000 * calls
 
 
 def confirm_tests(controller: Controller, system: System) -> None:
