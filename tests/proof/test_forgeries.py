@@ -8,7 +8,7 @@ import velrt
 from support.forge import Leg, claim
 from support.forgeries import FORGERIES, IMPOSSIBLE, PATROL, SPIN
 from velc.bundle.building import pack
-from velc.controller import Malformed
+from velc.controller import Malformed, Table
 from velc.language import Program
 from velc.proof import Rejected
 from velc.simulate import Corner, Plant, judge, simulate
@@ -34,7 +34,7 @@ def test_a_segment_without_steps_makes_no_certificate(loop):
     made = claim(PATROL, Leg(0, 1, 0.3, -1), Leg(1, 1, -0.3, -1, then=0))
     assert made.verify().cycle_steps == 2
     segment = made.certificate.controller.segments[1]
-    empty = {table: np.delete(getattr(segment, table), 0, 0) for table in ("reference", "monitor", "command", "gain")}
+    empty = {name: Table(table.rows[:0]) for name, table in segment.tables.items()}
     successors = made.certificate.controller.segments[0 if loop else 1].successors
     with pytest.raises(Malformed, match="segment 1 has no steps"):
         made.with_segment(1, successors=successors, **empty)

@@ -677,23 +677,23 @@ def another_task_for_the_same_plant(forged):
 @forgery("a `next` plant has no sub-steps")
 def two_updates_in_one_step(forged):
     made = claim(WALK + f"init x = 0  task achieve (x >= {1.5 if forged else 0.9})", Leg(0, 1, 1))
-    ranges = np.zeros((1, 2 + forged, 0, 2))
-    return made.with_hints(substeps=1 + forged, ranges=(ranges, ranges[:0]))
+    return made.with_segment_hints(0, ranges=np.zeros((1, 2 + forged, 0, 2)))
 
 
 @forgery("the hints do not fit")
 def ranges_for_other_operations(forged):
-    ranges = _square().certificate.hints.ranges
-    return _square().with_hints(ranges=tuple(np.repeat(each, 1 + forged, 2) for each in ranges))
+    return _square().with_segment_hints(0, operands=("another",)) if forged else _square()
 
 
-def _costly(forged, substeps, **hints):
+def _costly(forged, substeps, laps, columns):
     """A forgery also lacks a guard for most of `init`, so that it is cheap to reject even without the limit."""
     text = GLIDE + "init x in [-0.5, 0.5]  task stay true within 0 steps\n"
     text += "".join(f"always x + {k} * u <= 99\n" for k in range(40))
     made = claim(text, Leg(0, 1, gain=-1, then=0), substeps=substeps)
     gap = (Branch(Guard(np.zeros(1), np.zeros(1)), 0),)
-    return made.with_hints(**hints).with_controller(start=gap) if forged else made
+    return (
+        made.with_segment_hints(0, laps=laps).with_hints(columns=columns).with_controller(start=gap) if forged else made
+    )
 
 
 @forgery("too much memory")
