@@ -37,8 +37,6 @@ def simulate(
     plant = plant if isinstance(plant, Plant) else Plant(plant)
     model, adversary = plant.model, noise.begin(plant)
     spread, parameters = Spread.of(model.disturbances), Spread.of(model.parameters)(adversary.parameters)
-    sensors = np.array([float(state.sensor.size) if state.sensor else 0.0 for state in model.states])
-    angles = [index for index, state in enumerate(model.states) if state.is_angle]
     idle = np.array([_idle(command, precision) for command in model.inputs])
     in_flight = deque([idle] * model.delay)
     state, applied = np.array(start, dtype=float).reshape(len(model.states)), idle
@@ -46,9 +44,7 @@ def simulate(
     controller.reset()
     for step in range(steps + 1):
         error, push = adversary.choose(step, state, applied)
-        measurement = state + sensors * error
-        if angles:
-            measurement[angles] = np.fmod(measurement[angles], 2 * math.tau)
+        measurement = plant.sensors.read(state, parameters, error)
         answer, status = controller.step(measurement.copy())
         command = np.array(answer, dtype=float).reshape(len(idle))
         if status == Status.RUNNING:

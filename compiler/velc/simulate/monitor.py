@@ -59,7 +59,7 @@ def judge(model: Model, run: Run, laps: int = 1, settled: int = 1) -> Verdict:
     """
     clauses = [clause for _, clause in demands(model.task)]
     truths, undefined = _truths(model, run, [*model.always, *clauses])
-    faults = [*_undefined_states(model, run), *undefined, *_commands(model, run), *_statuses(model, run)]
+    faults = [*_undefined_values(model, run), *undefined, *_commands(model, run), *_statuses(model, run)]
     for clause in model.always:
         at, through = truths[clause]
         faults += _first(Fault.ALWAYS, ~at | ~np.append(through, True), clause.text, clause.place)
@@ -72,9 +72,11 @@ def _first(fault: Fault, wrong: Steps, subject: str, place: Place | None = None)
     return [Verdict(fault, subject, int(step), place) for step in np.flatnonzero(wrong)[:1]]
 
 
-def _undefined_states(model: Model, run: Run) -> Iterator[Verdict]:
+def _undefined_values(model: Model, run: Run) -> Iterator[Verdict]:
     for state, values in zip(model.states, run.states.T, strict=True):
         yield from _first(Fault.UNDEFINED, ~np.isfinite(values), state.name, state.place)
+    for output, values in zip(model.outputs[::-1], run.measurements.T[::-1], strict=False):
+        yield from _first(Fault.UNDEFINED, ~np.isfinite(values), output.name, output.place)
 
 
 def _commands(model: Model, run: Run) -> Iterator[Verdict]:

@@ -28,7 +28,7 @@ _LOOK_AHEAD = 4
 
 @frozen
 class Adversary:
-    """`choose(step, state, last acting command)` gives the sensor error, (states,), and the disturbances."""
+    """`choose(step, state, last acting command)` gives the sensor errors, (readings,), and the disturbances."""
 
     parameters: Array  # (parameters,)
     choose: Callable[[int, Array, Array], tuple[Array, Array]]  # disturbances are (pieces, disturbances)
@@ -100,9 +100,9 @@ class Greedy:
             with np.errstate(all="ignore"):
                 for _ in range(_LOOK_AHEAD):
                     direction = wanted + direction @ in_state
-                push = direction @ in_disturbance
+                push, seen = direction @ in_disturbance, plant.sensors.along(direction, state, parameters)
             shape = plant.pieces, len(push)
-            error = np.where(np.abs(direction) > 0, -np.sign(direction), toss(len(state)))
+            error = np.where(np.abs(seen) > 0, -np.sign(seen), toss(len(seen)))
             return error, np.where(np.abs(push) > 0, np.sign(push), toss(shape))
 
         return Adversary(corner, choose)
@@ -133,12 +133,12 @@ def _coin(seed: int) -> Callable[[Any], Array]:
 def _fresh(plant: Plant, draw: Callable[[Any], Array]) -> Adversary:
     model = plant.model
     shape = plant.pieces, len(model.disturbances)
-    return Adversary(draw(len(model.parameters)), lambda *_: (draw(len(model.states)), draw(shape)))
+    return Adversary(draw(len(model.parameters)), lambda *_: (draw(len(plant.sensors.errors)), draw(shape)))
 
 
 def _constant(plant: Plant, draw: Callable[[Any], Array]) -> Adversary:
     model = plant.model
-    choice = draw(len(model.states)), np.tile(draw(len(model.disturbances)), (plant.pieces, 1))
+    choice = draw(len(plant.sensors.errors)), np.tile(draw(len(model.disturbances)), (plant.pieces, 1))
     return Adversary(draw(len(model.parameters)), lambda *_: choice)
 
 

@@ -1,29 +1,19 @@
 """One period of a plant, on numbers."""
 
-import math
 from typing import Any
 
 import casadi
 import numpy as np
 
 from velc.model import Model
-from velc.model.expression import Expr, evaluate, in_order
-from velc.model.floating import Floating
 from velc.simulate.run import Array
+from velc.simulate.sensors import Sensors
+from velc.simulate.symbolic import symbolic
 
 _TOLERANCE = 1e-9
 _PROBES = 16  # The rows of a batch on which the Runge-Kutta steps are chosen.
 _FINEST = 256
 """The most Runge-Kutta steps in one piece. Beyond that the error is what it is."""
-
-
-def _fallible(values: dict[Expr, Any]) -> list[Any]:
-    """The values of the partial operations, and of what a ramp is given."""
-    return [
-        values[node.operands[0] if node.op == "ramp" else node]
-        for node in values
-        if node.is_partial or node.op == "ramp"
-    ]
 
 
 class Plant:
@@ -42,11 +32,9 @@ class Plant:
             for group, symbol in zip(groups, self.symbols, strict=True)
             for index, name in enumerate(group)
         }
-        values = evaluate(in_order(state.update for state in model.states), Floating(self.variables, casadi))
-        updates = casadi.SX(casadi.vertcat(*(values[state.update] for state in model.states)))
-        # `fmax` and a weight of zero would both hide an operation that left its domain, or a sum that overflowed.
-        size = sum(casadi.fabs(value) for value in _fallible(values))
-        self._update = casadi.Function("update", self.symbols, [casadi.if_else(size < math.inf, updates, math.nan)])
+        updates, checked = symbolic([state.update for state in model.states], self.variables)
+        self._update = casadi.Function("update", self.symbols, [checked])
+        self.sensors = Sensors(model)
         x, w, _, _ = self.symbols
         self._slopes = casadi.Function("slopes", self.symbols, [casadi.jacobian(updates, v) for v in (x, w)])
         self._periods: dict[int, Any] = {}

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from velc.model import Model
+from velc.model import Model, Output, State
 
 Array = NDArray[np.float64]
 
@@ -24,7 +24,7 @@ class Run:
 
     states: Array  # (steps + 1, states); angles are not wrapped
     between: Array  # (steps, pieces - 1, states): inside each period of a `der` plant; a `next` plant has one piece
-    measurements: Array  # (steps + 1, states)
+    measurements: Array  # (steps + 1, readings), in the order of `read_by`
     commands: Array  # (steps + 1, inputs), as the controller returned them
     statuses: NDArray[np.int64]  # (steps + 1,)
     acting: Array  # (steps + 1, inputs): from each state on; at the state that ends a run, the last that acted
@@ -37,6 +37,11 @@ class Run:
         return len(self.states) - 1
 
 
+def read_by(model: Model) -> list[State | Output]:
+    """What the model's controller reads, in order."""
+    return [*(state for state in model.states if not state.is_hidden), *model.outputs]
+
+
 def recorded_names(model: Model) -> list[str]:
-    """The states and then the inputs: what a log of a run holds."""
+    """The states, hidden or not, and then the inputs."""
     return [state.name for state in model.states] + [command.name for command in model.inputs]

@@ -2,39 +2,47 @@
 
 from collections.abc import Container, Sequence
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, TypeVar
 
 from attrs import evolve, frozen
 
 from velc.language import TaskError
-from velc.model import Model, State, Unknown
+from velc.model import Model, Output, State, Unknown
 from velc.model.number import ZERO, Number, Range
+from velc.simulate.run import read_by
 
 Kind = Literal["sensor", "disturbance", "parameter"]
+Read = TypeVar("Read", State, Output)
 
 
 @frozen
 class Uncertainty:
-    """The range of an unknown, or of the error in measuring the state called `name`."""
+    """The range of an unknown, or of the error in measuring the state or output called `name`."""
 
     kind: Kind
     name: str
     low: float
     high: float
+    is_output: bool = False
 
     @property
     def statement(self) -> str:
         """As a task file would have it."""
+        if self.is_output:
+            return f"output {self.name} = ... within {self.high:.12g}"
         if self.kind == "sensor":
             return f"sensor {self.name} within {self.high:.12g}"
         return f"{self.kind} {self.name} in [{self.low:.12g}, {self.high:.12g}]"
 
 
 def uncertainties(model: Model) -> list[Uncertainty]:
-    """A sensor error for every state, which is zero if none is stated; then the disturbances; then the parameters."""
-    sizes = {state.name: float(state.sensor.size if state.sensor else ZERO) for state in model.states}
+    """An error for every reading, which is zero if none is stated; then the disturbances; then the parameters."""
+    errors = []
+    for each in read_by(model):
+        size = float(each.sensor.size if each.sensor else ZERO)
+        errors.append(Uncertainty("sensor", each.name, -size, size, isinstance(each, Output)))
     unknowns: dict[Kind, tuple[Unknown, ...]] = {"disturbance": model.disturbances, "parameter": model.parameters}
-    return [Uncertainty("sensor", name, -size, size) for name, size in sizes.items()] + [
+    return errors + [
         Uncertainty(kind, each.name, float(each.range.low), float(each.range.high))
         for kind, group in unknowns.items()
         for each in group
@@ -58,14 +66,15 @@ def scaled(model: Model, names: Container[str], factor: Fraction) -> Model:
         growth = (old.range.high - old.range.low) * Number.of((factor - 1) / 2)
         return evolve(old, range=Range(old.range.low - growth, old.range.high + growth)) if old.name in names else old
 
-    def state(old: State) -> State:
+    def reading(old: Read) -> Read:
         if old.sensor is None or old.name not in names:
             return old
         return evolve(old, sensor=evolve(old.sensor, size=old.sensor.size * Number.of(factor)))
 
     return evolve(
         model,
-        states=tuple(map(state, model.states)),
+        states=tuple(map(reading, model.states)),
+        outputs=tuple(map(reading, model.outputs)),
         disturbances=tuple(map(unknown, model.disturbances)),
         parameters=tuple(map(unknown, model.parameters)),
     )
