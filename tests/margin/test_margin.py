@@ -60,6 +60,19 @@ def test_each_range_grows_alone_about_its_middle_and_then_all_together(tmp_path,
     assert result.exact == ("bias",)
 
 
+def test_the_error_of_an_output_grows_and_a_hidden_state_has_none(tmp_path, monkeypatch):
+    def synthesise(model, *_):
+        if float(model.outputs[0].sensor.size) > 0.05:
+            raise NoProof("too wide")
+
+    monkeypatch.setattr(growth, "synthesise", synthesise)
+    task = write_task(tmp_path, STEP.replace("sensor x", "hidden x output y = 2 * x"))
+    (found,) = margins(task, only=["y"]).each
+    assert found.factor <= 5 < found.failed_at
+    assert found.statements == (f"output y = ... within {found.factor / 100:.12g}",)
+    assert "these have: y, w" in margins(task, only=["x"]).message
+
+
 def test_a_task_that_does_not_build_has_no_margin(tmp_path):
     result = margins(write_task(tmp_path, TOO_FAR), time_limit=10)
     assert result.status == "failed" and "builds as it stands" in result.message

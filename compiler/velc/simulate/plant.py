@@ -8,7 +8,7 @@ import numpy as np
 from velc.model import Model
 from velc.simulate.run import Array
 from velc.simulate.sensors import Sensors
-from velc.simulate.symbolic import symbolic
+from velc.simulate.symbolic import for_rows, symbolic
 
 _TOLERANCE = 1e-9
 _PROBES = 16  # The rows of a batch on which the Runge-Kutta steps are chosen.
@@ -73,14 +73,22 @@ class Plant:
         for row in arguments[:: -(-len(arguments) // _PROBES)]:
             self.advance(*np.split(row, cuts))
             fineness = max(fineness, self._fineness)
+        return self._linearised_at(fineness, arguments)
+
+    def linearised_roughly(self, row: Array) -> tuple[Array, Array]:
+        """As `linearised`, for one row. The Runge-Kutta steps are chosen on the first call only."""
+        ends, slopes = (
+            self._linearised_at(max(self._linearised), row[None]) if self._linearised else self.linearised(row[None])
+        )
+        return ends[0], slopes[0]
+
+    def _linearised_at(self, fineness: int, arguments: Array) -> tuple[Array, Array]:
         if fineness not in self._linearised:
             row = casadi.SX.sym("row", arguments.shape[1])
             end = self._period(fineness)(row)[:, -1]
             both = casadi.densify(casadi.horzcat(end, casadi.jacobian(end, row)))
             self._linearised[fineness] = casadi.Function("linearised", [row], [both])
-        both = self._linearised[fineness].map(len(arguments))(arguments.T).full()
-        both = both.reshape(states, len(arguments), -1).swapaxes(0, 1)
-        return both[..., 0], both[..., 1:]
+        return for_rows(self._linearised[fineness], arguments)
 
     def _period(self, fineness: int) -> Any:
         """A function from `advance`'s arguments in one vector to the pieces' ends: for `der`, coarse and then fine."""

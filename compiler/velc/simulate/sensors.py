@@ -7,7 +7,7 @@ import numpy as np
 
 from velc.model import Model
 from velc.simulate.run import Array, read_by
-from velc.simulate.symbolic import symbolic
+from velc.simulate.symbolic import for_rows, symbolic
 
 
 class Sensors:
@@ -43,8 +43,7 @@ class Sensors:
         rows = np.hstack([states, np.tile(parameters, (len(states), 1))])
         if self._linearised is None:
             return np.zeros((len(rows), 0)), np.zeros((len(rows), 0, rows.shape[1]))
-        both = self._linearised.map(len(rows))(rows.T).full().reshape(-1, len(rows), 1 + rows.shape[1]).swapaxes(0, 1)
-        return both[..., 0], both[..., 1:]
+        return for_rows(self._linearised, rows)
 
     def along(self, direction: Array, state: Array, parameters: Array) -> Array:
         """How each reading changes as the state moves in that direction."""

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import casadi
+import numpy as np
 
 from velc.model.expression import Expr, evaluate, in_order
 from velc.model.floating import Floating
+from velc.simulate.run import Array
 
 
 def symbolic(roots: Sequence[Expr], variables: Mapping[str, Any]) -> tuple[Any, Any]:
@@ -21,3 +23,10 @@ def symbolic(roots: Sequence[Expr], variables: Mapping[str, Any]) -> tuple[Any, 
     fallible = [*(node.operands[0] for node in functions), *(node for node in functions if node.is_partial)]
     size = sum(casadi.fabs(values[node]) for node in dict.fromkeys(fallible))
     return column, casadi.if_else(size < math.inf, column, math.nan)
+
+
+def for_rows(linearised: Any, rows: Array) -> tuple[Array, Array]:
+    """The values and the Jacobian at each row, from a CasADi function that gives both in one dense matrix."""
+    function = linearised.map(len(rows)) if len(rows) > 1 else linearised
+    both = np.reshape(function(rows.T).nonzeros(), (len(rows), 1 + rows.shape[1], -1)).swapaxes(1, 2)
+    return both[..., 0], both[..., 1:]
