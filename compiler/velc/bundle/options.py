@@ -7,7 +7,7 @@ from attrs import frozen
 
 from velc.bundle.results import Invalid, unless_positive
 from velc.controller import FLOAT_TYPES, Precision
-from velc.language import Model
+from velc.language import Model, TaskError
 
 TIME_LIMIT = 50.0
 LEARNING_TIME_LIMIT = 1800.0
@@ -27,7 +27,9 @@ class Options:
     force: bool = False
 
     def refusal_of(self, model: Model) -> Invalid | None:
-        """Why the network cannot teach that task."""
+        """Why the teacher cannot teach that task."""
+        if self.teacher is not None and (error := _unteachable(model)):
+            return Invalid(str(error), error.place)
         if self.network is None:
             return None
         from velc.synthesis.learning.network import Network, Unusable
@@ -38,6 +40,18 @@ class Options:
         except Unusable as error:
             return unusable(self.teacher, error)
         return None
+
+
+def _unteachable(model: Model) -> TaskError | None:
+    hint = "build without --teacher"
+    for state in (state for state in model.states if state.is_hidden):
+        return TaskError(f"--teacher needs every state measured, and `{state.name}` is hidden", state.place, hint)
+    for output in model.outputs:
+        return TaskError(f"--teacher cannot use the output `{output.name}`", output.place, hint)
+    if model.cost is not None:
+        message = "--teacher follows the teacher's motion, so it cannot make `cost` small"
+        return TaskError(message, model.cost.place, f"remove the `cost`, or {hint}")
+    return None
 
 
 def options_of(

@@ -10,6 +10,8 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from velc.language import read_task
+from velc.model.expression import evaluate, in_order
+from velc.model.floating import Floating
 from velc.synthesis.learning.tracker import Tracker
 from velc.synthesis.learning.world import World
 
@@ -26,7 +28,8 @@ class TaskEnv(gymnasium.Env[Floats, Floats]):
     def __init__(self, task: str | os.PathLike[str]) -> None:
         self.world = world = World(read_task(Path(task)).model)
         self.action_space = gymnasium.spaces.Box(*world.plant.limits.T.astype(np.float32))
-        self.observation_space = gymnasium.spaces.Box(-LARGEST, LARGEST, (world.observation_width,))
+        blank = world.observed(np.zeros((1, world.interface.width)), world.aims_after(None))
+        self.observation_space = gymnasium.spaces.Box(-LARGEST, LARGEST, blank.shape[1:])
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
@@ -50,8 +53,20 @@ class TaskEnv(gymnasium.Env[Floats, Floats]):
         return self._observation(), reward, finished or broken, False, {"is_success": finished, "laps": self.laps}
 
     def _observation(self) -> Floats:
-        measured = self.world.measured(self.states, self.np_random.uniform(-1, 1, self.states.shape))
+        """Of the controller's own readings and past commands."""
+        system, true = self.world.system, np.hstack([self.states, self._outputs()])
+        measured = np.zeros((1, self.world.interface.width))
+        errors = self.np_random.uniform(-1, 1, true.shape)
+        measured[:, system.places] = self.world.measured(true, errors)[:, system.is_read]
         return np.asarray(np.clip(self.world.observed(measured, self.tracker.aims)[0], -LARGEST, LARGEST), np.float32)
+
+    def _outputs(self) -> NDArray[np.float64]:
+        model = self.world.model
+        variables = dict(zip((each.name for each in model.states), self.states[0], strict=False))
+        variables |= dict(zip((each.name for each in model.parameters), self.parameters[0], strict=True))
+        with np.errstate(all="ignore"):
+            values = evaluate(in_order(each.value for each in model.outputs), Floating(variables))
+        return np.array([[values[each.value] for each in model.outputs]], float)
 
 
 def make(task: str | os.PathLike[str], max_episode_steps: int | None) -> gymnasium.Env[Floats, Floats]:
