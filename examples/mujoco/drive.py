@@ -1,7 +1,9 @@
-"""The emitted C swings up a pendulum and balances a cart-pole in MuJoCo. Run `python -m examples.mujoco.drive`.
+"""The emitted C swings up a pendulum, balances a cart-pole and holds a payload in MuJoCo.
 
-Each NAME.vel has a NAME.xml beside it, whose sensors are the task's states in order. All the physics is MuJoCo's:
-the task file gives only the period, the start box and the sizes of the errors to inject.
+Run `python -m examples.mujoco.drive`. Each NAME.vel has a NAME.xml beside it, whose sensors are the task's states in
+order. The controller is given those that are not hidden. Where the XML has a numeric `counts`, they are rounded to
+whole counts of those sizes, as by encoders. All the physics is MuJoCo's: the task file gives only the period, the start
+box and the sizes of the errors to inject.
 """
 
 import math
@@ -17,7 +19,9 @@ from velc.language import read_task
 from velc.simulate import corners
 from velrt import Status
 
-SWING_UP, BALANCE = (Path(__file__).with_name(name) for name in ("swing_up.vel", "balance.vel"))
+SWING_UP, BALANCE, ENCODERS, PAYLOAD = EXAMPLES = tuple(
+    Path(__file__).with_name(f"{name}.vel") for name in ("swing_up", "balance", "encoders", "payload")
+)
 
 
 class Trace(NamedTuple):
@@ -27,13 +31,15 @@ class Trace(NamedTuple):
 
 
 def drive(task: Path, controller: Compiled, start: ArrayLike, seconds: float = 15, seed: int = 0) -> Trace:
-    """Runs from `start`, with every sensor error and the push on the driven joint at one end of its range."""
+    """Runs from `start`, with the push on the driven joint, and each sensor error but an encoder's, at an extreme."""
     model = read_task(task).model
-    errors = np.array([float(state.sensor.size) for state in model.states])
+    read = [not state.is_hidden for state in model.states]
+    errors = np.array([float(state.sensor.size) for state in model.states if not state.is_hidden])
     (push,) = (float(disturbance.range.high) for disturbance in model.disturbances)
-    angles = [state.is_angle for state in model.states]
+    angles = [state.is_angle for state in model.states if not state.is_hidden]
 
     world = mujoco.MjModel.from_xml_path(str(task.with_suffix(".xml")))
+    counts = world.numeric("counts").data if world.nnumeric else None
     data = mujoco.MjData(world)
     data.qpos, data.qvel = np.reshape(start, (-1, 2)).T
     mujoco.mj_forward(world, data)
@@ -42,7 +48,10 @@ def drive(task: Path, controller: Compiled, start: ArrayLike, seconds: float = 1
     controller.reset()
     status = Status.RUNNING
     while data.time < seconds and status is Status.RUNNING:
-        measured = data.sensordata + errors * random.choice([-1, 1], len(errors))
+        if counts is None:
+            measured = data.sensordata[read] + errors * random.choice([-1, 1], len(errors))
+        else:
+            measured = np.round(data.sensordata[read] / counts) * counts
         data.ctrl, status = controller.step(np.where(angles, measured % math.tau, measured))
         data.qfrc_applied[0] = push * random.choice([-1, 1])
         for _ in range(round(float(model.period) / world.opt.timestep)):
@@ -66,5 +75,5 @@ def summary(task: Path, traces: list[Trace]) -> str:
 
 
 if __name__ == "__main__":
-    for example in (SWING_UP, BALANCE):
+    for example in EXAMPLES:
         print(summary(example, from_corners(example, build(example))))
