@@ -46,8 +46,8 @@ def read(tmp_path, content, task=TASK, **renamed):
 )
 def test_every_spelling_gives_the_same_steps(tmp_path, content):
     found = read(tmp_path, content)
-    assert found.log.states[:, 0, 0].tolist() == [0, 0.25, -0.25, 0.75]
-    assert found.log.states[:, 0, 1].max() < 1e-7
+    assert found.log.readings[:, 0, 0].tolist() == [0, 0.25, -0.25, 0.75]
+    assert found.log.readings[:, 0, 1].max() < 1e-7
     assert found.recording.signals["u"].values.tolist() == [0.25, -0.5, 1, 0]
     assert found.log.commands[:, 0, 0].tolist() == [0.25, -0.5, 1]
     assert (found.coverage.steps, found.coverage.gaps) == (3, ())
@@ -77,7 +77,7 @@ def test_a_step_needs_the_command_that_acts_in_it(tmp_path):
 
 def test_a_column_may_have_another_title(tmp_path):
     found = read(tmp_path, LOG.replace("time,pos_x", "clock,east (m)"), pos_x="east (m)", time="clock")
-    assert (found.recording.clock, found.log.states[1, 0, 0]) == ("clock", 0.25)
+    assert (found.recording.clock, found.log.readings[1, 0, 0]) == ("clock", 0.25)
 
 
 def test_names_that_differ_only_in_case_keep_their_own_columns(tmp_path):
@@ -89,7 +89,7 @@ def test_names_that_differ_only_in_case_keep_their_own_columns(tmp_path):
 def test_a_variable_is_not_taken_for_the_measurement_of_another(tmp_path):
     task = TASK + "disturbance measured_pos_x in [0, 1]"
     found = read(tmp_path, "pos_x,u,measured_pos_x,measured_pos_x_\n1,0,2,3\n1,0,2,3\n", task)
-    assert found.log.states[:, 0, 0].tolist() == [3, 3]
+    assert found.log.readings[:, 0, 0].tolist() == [3, 3]
 
 
 def test_fine_numbers_carry_their_rounding(tmp_path):

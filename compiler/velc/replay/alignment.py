@@ -12,23 +12,26 @@ from velc.replay.options import Options
 from velc.replay.recording import Recording, Signal
 from velc.replay.sampling import DRIFT, JITTER, on_beat, tempo, without_repeats
 from velc.replay.stamped import as_stamped, back_on_ticks
+from velc.simulate.run import read_by
 
 _CLOSEST = 1e-4  # Of a period. Samples that are closer than this have a time in another unit.
 
 
 def one_sample_each(recording: Recording, model: Model) -> Recording:
     """Without the repeats of a measurement, and for a `next` plant without what lies between its steps."""
-    states = {state.name: without_repeats(recording.signals[state.name]) for state in model.states}
-    if held := [name for name, signal in states.items() if len(signal.times) < len(recording.signals[name].times)]:
+    readings = {each.name: without_repeats(recording.signals[each.name]) for each in read_by(model)}
+    if held := [name for name, signal in readings.items() if len(signal.times) < len(recording.signals[name].times)]:
         recording = recording.noting(f"took repeats of `{'`, `'.join(held)}` for one measurement, logged again")
-    if not model.continuous and (fast := [name for name, signal in states.items() if signal.spacing < 1 - JITTER]):
+    if not model.continuous and (fast := [name for name, signal in readings.items() if signal.spacing < 1 - JITTER]):
         commands = [recording.signals[command.name] for command in model.inputs]
         _demand_tempo(recording, model, commands)
         ticks = max((each.times[each.changes] for each in commands), key=len, default=recording.times[:0])
         for name in fast:
-            states[name] = states[name].only(on_beat(states[name], ticks if len(ticks) else states[name].times[:1], 1))
+            readings[name] = readings[name].only(
+                on_beat(readings[name], ticks if len(ticks) else readings[name].times[:1], 1)
+            )
         recording = recording.noting("a `next` plant has no state between its steps, so one sample a period is used")
-    return evolve(recording, signals=recording.signals | states)
+    return evolve(recording, signals=recording.signals | readings)
 
 
 def alignments(recording: Recording, model: Model, options: Options) -> Iterator[Log]:
@@ -36,22 +39,22 @@ def alignments(recording: Recording, model: Model, options: Options) -> Iterator
 
     Raises `TaskError` if the log does not keep the task's period.
     """
-    states = [recording.signals[state.name] for state in model.states]
+    readings = [recording.signals[each.name] for each in read_by(model)]
     commands = [recording.signals[command.name] for command in model.inputs]
     delay, hold = 0 if options.applied else model.delay, options.hold
-    spacing = min(signal.spacing for signal in states)
+    spacing = min(signal.spacing for signal in readings)
     if spacing < _CLOSEST:
         raise _off_period(recording, model, _growth(recording, model, spacing))
     if options.as_stamped:
         if not model.continuous:
             raise TaskError("--as-stamped needs a `der` plant", hint="if each row is one step, pass --column time=")
         is_one_a_tick = spacing > 0.5 and all(each.spacing > (1 - JITTER) * spacing for each in commands)
-        if is_one_a_tick and (log := on_own_ticks(states, commands, delay, hold)):
+        if is_one_a_tick and (log := on_own_ticks(readings, commands, delay, hold)):
             yield log
-        yield as_stamped(states, commands, delay, hold)
+        yield as_stamped(readings, commands, delay, hold)
         return
     parts = max(round(1 / spacing), 1) if model.continuous and spacing < 1 - JITTER else 1
-    grid = on_grid(states, commands, delay, parts, hold)
+    grid = on_grid(readings, commands, delay, parts, hold)
     has_own_rate = model.continuous and abs(spacing - 1) > (JITTER if grid else DRIFT)
     if grid is None and not (has_own_rate and all(each.spacing < 1 + DRIFT for each in commands)):
         _demand_tempo(recording, model, [each for each in commands if each.spacing < 1 - JITTER])
@@ -61,7 +64,7 @@ def alignments(recording: Recording, model: Model, options: Options) -> Iterator
     if grid:
         yield grid
     if has_own_rate:
-        log = as_stamped(states, [back_on_ticks(each) for each in commands], delay, hold)
+        log = as_stamped(readings, [back_on_ticks(each) for each in commands], delay, hold)
         if not grid or len(grid.times) != len(log.times) or not np.allclose(grid.durations, log.durations, 1e-3):
             yield log
 

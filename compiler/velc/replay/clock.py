@@ -8,6 +8,7 @@ from attrs import evolve
 from velc.language import Model
 from velc.replay.options import Options
 from velc.replay.recording import Recording, usual
+from velc.simulate.run import read_by
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _NAMES = {
@@ -31,9 +32,9 @@ def in_periods(recording: Recording, model: Model, options: Options) -> Recordin
             if recording.counted_in == "lines" and signal.times[back] == signal.times[back + 1]:
                 hint += "\nif the time is too coarse and each row is one step, pass --column time="
             raise recording.error(signal.marks[back + 1], f"`{recording.clock}` does not go forward here", hint)
-    spacing = min(recording.signals[state.name].spacing for state in model.states)
+    spacing = min(recording.signals[each.name].spacing for each in read_by(model))
     if math.isinf(spacing):
-        raise recording.error(None, "the log holds no whole step", "it has each state only once")
+        raise recording.error(None, "the log holds no whole step", "it has each measurement only once")
     if recording.unit == "step":
         period = 1.0
     elif model.period is None:

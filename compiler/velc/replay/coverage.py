@@ -11,6 +11,7 @@ from velc.replay.log import Log
 from velc.replay.options import Options
 from velc.replay.recording import Gap, Mask, Recording, runs
 from velc.replay.sampling import JITTER, LONGEST_BRIDGE, keeps_step
+from velc.simulate.run import read_by
 
 _RAGGED = 0.999  # Periods by which one topic may outlast another.
 
@@ -40,10 +41,10 @@ def coverage(recording: Recording, log: Log, model: Model, options: Options) -> 
     broken, blind = np.isnan(log.durations), np.zeros(len(log.durations), bool)
     spans = list(_jumps(recording, log, model, options))
     spans += list(_unknown_commands(log, model, ~lead_in & ~broken, delay, spans))
-    for state, measured in zip(model.states, log.measured.T, strict=True):
+    for reading, measured in zip(read_by(model), log.measured.T, strict=True):
         for start, end in _unbridged(log, measured, ragged, tail):
             blind[start:end] = True
-            spans.append((log.times[start], log.times[end], f"`{state.name}` is missing"))
+            spans.append((log.times[start], log.times[end], f"`{reading.name}` is missing"))
     beyond = list(_unmeasured_ends(recording, log, delay, tail))
     spans += beyond
     spans += [] if options.as_stamped else _off_ticks(recording, model)
@@ -63,7 +64,7 @@ def _is_ragged(recording: Recording) -> bool:
 
 
 def _unbridged(log: Log, measured: Mask, head: float, tail: float) -> Iterator[tuple[int, int]]:
-    """The links along which a state is missing for too long, or with no measurement on one side.
+    """The links along which a reading is missing for too long, or with no measurement on one side.
 
     It may be missing for the first `head` periods of the log, and the last `tail`.
     """
@@ -123,7 +124,7 @@ def _apart(model: Model, periods: float) -> str:
 
 
 def _bridged(log: Log, whole: Mask) -> int:
-    """The periods in which a state has no measurement, between two that have."""
+    """The periods in which a reading has no measurement, between two that have."""
     elapsed = np.append(0, np.cumsum(np.where(whole, log.durations, 0)))
     return int(sum(np.maximum(np.round(np.diff(elapsed[each])) - 1, 0).sum() for each in log.measured.T))
 

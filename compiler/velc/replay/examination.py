@@ -48,7 +48,7 @@ def examine(recording: Recording, model: Model, options: Options) -> Examination
             if tried[-1].fits and not covered.gaps:
                 break
     if not tried:
-        hint = f"it needs the states and commands of {model.delay + 2} steps in a run"
+        hint = f"it needs the measurements and commands of {model.delay + 2} steps in a run"
         hint += "".join(f"\nbut {gap.reason}" for gap in covered.gaps[:1])
         hint += "\nif a command is logged only when it changes, pass --hold" * (not log.commanded.all())
         raise recording.error(None, "the log holds no whole step", hint)

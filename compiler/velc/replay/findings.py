@@ -27,7 +27,7 @@ _FRINGE = 0.05  # The fit smears a fault a little, so a stretch ends where its e
 class Stretch:
     """Over these lines of the log, `state` ends a step as far as `excess` beyond what the bounds can explain.
 
-    `excess` is None where the plant's update is undefined.
+    `state` may also name an output. `excess` is None where the plant's update, or that output, is undefined.
     """
 
     state: str
@@ -100,18 +100,20 @@ def replay(task: Path, path: Path, columns: Mapping[str, str], **settings: Any) 
 
 def _stretches(model: Model, examined: Examination) -> tuple[Stretch, ...]:
     log, found, recording = examined.log, examined.fit, examined.recording
-    links, marks = log.links, recording.marks_at(log.times)
+    starts, ends, marks = examined.explanation.starts, examined.explanation.ends, recording.marks_at(log.times)
     severities: dict[Stretch, float] = {}
-    for state, excess, allowed in zip(model.states, found.excess.T, found.allowed.T, strict=True):
+    for column, name in enumerate(each.name for group in (model.states, model.outputs) for each in group):
+        excess, allowed, is_output = found.excess[:, column], found.allowed[:, column], column >= len(model.states)
         wrong = np.flatnonzero(excess)
-        apart = log.times[links[wrong[1:]]] - log.times[links[wrong[:-1]] + 1]
+        apart = log.times[starts[wrong[1:]]] - log.times[ends[wrong[:-1]]]
         for run in filter(len, np.split(wrong, np.flatnonzero(apart > 0.7) + 1)):
             sizes = np.nan_to_num(np.abs(excess[run]), nan=math.inf, posinf=math.inf)
-            worst, core = run[sizes.argmax()], links[run[sizes >= _FRINGE * sizes.max()]]
-            first, last = _mark(recording, marks[core[0]]), _mark(recording, marks[core[-1] + 1])
+            worst, core = run[sizes.argmax()], run[sizes >= _FRINGE * sizes.max()]
+            first = _mark(recording, marks[(ends if is_output else starts)[core[0]]])
+            last = _mark(recording, marks[ends[core[-1]]])
             amount = float(excess[worst]) if np.isfinite(excess[worst]) else None
             severity = math.inf if amount is None else abs(amount) / allowed[worst]
-            severities[Stretch(state.name, first, last, amount)] = severity
+            severities[Stretch(name, first, last, amount)] = severity
     return tuple(sorted(severities, key=severities.__getitem__, reverse=True))
 
 

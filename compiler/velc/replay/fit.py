@@ -20,9 +20,9 @@ _CURVATURE = 1e-3  # Keeps a missing command near its first guess, and so the pl
 
 @frozen(eq=False)
 class Fit:
-    """`excess` is what stays unexplained, (links, states), and `used` the span of each uncertainty's values.
+    """`excess` is what stays unexplained, shaped as `Defects.values`, and `used` the span of each uncertainty's values.
 
-    `allowed` is how far the stated bounds can move each state in each link.
+    `allowed` is how far the stated bounds can move each of those.
     """
 
     excess: Array

@@ -12,10 +12,10 @@ from velc.replay.sampling import DRIFT, JITTER, LONGEST_BRIDGE, expiries, latest
 _EARLIEST = -0.1  # Of a cell: a command may be logged just before the measurement that it answers.
 
 
-def on_grid(states: Sequence[Signal], commands: Sequence[Signal], delay: int, parts: int, hold: bool) -> Log | None:
+def on_grid(readings: Sequence[Signal], commands: Sequence[Signal], delay: int, parts: int, hold: bool) -> Log | None:
     """With `parts` cells in a period, or None if the samples keep to no such grid."""
     cell = 1 / parts
-    stamps = _stamps(states, cell)
+    stamps = _stamps(readings, cell)
     cells = np.diff(stamps) / cell
     counts = np.maximum(np.round(cells), 1)
     regular = np.abs(cells - counts) <= JITTER
@@ -31,21 +31,21 @@ def on_grid(states: Sequence[Signal], commands: Sequence[Signal], delay: int, pa
     numbers = np.concatenate([[0], np.cumsum(counts)])
     times = np.interp(np.arange(numbers[-1] + 1), numbers, stamps)
     return _filled(
-        times, np.repeat(np.where(joined, cell, np.nan), counts), states, commands, delay * parts, cell, hold
+        times, np.repeat(np.where(joined, cell, np.nan), counts), readings, commands, delay * parts, cell, hold
     )
 
 
-def on_own_ticks(states: Sequence[Signal], commands: Sequence[Signal], delay: int, hold: bool) -> Log | None:
+def on_own_ticks(readings: Sequence[Signal], commands: Sequence[Signal], delay: int, hold: bool) -> Log | None:
     """Each measurement is one tick of the controller, whenever it came."""
-    cell = min(signal.spacing for signal in states)
-    times = _stamps(states, cell)
+    cell = min(signal.spacing for signal in readings)
+    times = _stamps(readings, cell)
     durations = np.where(np.diff(times) <= LONGEST_BRIDGE * max(cell, 1), np.diff(times), np.nan)
-    return _filled(times, durations, states, commands, delay, cell, hold)
+    return _filled(times, durations, readings, commands, delay, cell, hold)
 
 
-def _stamps(states: Sequence[Signal], cell: float) -> Array:
-    """The times of the state that has the most samples, and of the others where it has none."""
-    stamps, *others = sorted((signal.times for signal in states), key=len, reverse=True)
+def _stamps(readings: Sequence[Signal], cell: float) -> Array:
+    """The times of the reading that has the most samples, and of the others where it has none."""
+    stamps, *others = sorted((signal.times for signal in readings), key=len, reverse=True)
     for times in others:
         shifted = times - _lag(stamps, times, cell)
         stamps = np.union1d(stamps, shifted[np.abs(shifted - stamps[nearest(stamps, shifted)]) > cell / 2])
@@ -59,14 +59,14 @@ def _lag(grid: Array, times: Array, cell: float) -> float:
 def _filled(
     times: Array,
     durations: Array,
-    states: Sequence[Signal],
+    readings: Sequence[Signal],
     commands: Sequence[Signal],
     delay: int,
     cell: float,
     hold: bool,
 ) -> Log | None:
-    """`delay` is in cells. None if a state has two samples in one cell, or a command two values."""
-    instants = [nearest(times, signal.times - _lag(times, signal.times, cell)) for signal in states]
+    """`delay` is in cells. None if a reading has two samples in one cell, or a command two values."""
+    instants = [nearest(times, signal.times - _lag(times, signal.times, cell)) for signal in readings]
     if any((np.diff(rows) == 0).any() for rows in instants):
         return None
     # A command acts `delay` cells after the instant that it answers. That may lie before the start of its chain.
@@ -85,4 +85,4 @@ def _filled(
         if (np.diff(rows[np.abs(changes - times[rows]) <= cell / 2]) == 0).any():
             return None
         acting[:, column] = latest(shifted, issued + middle, expiries(shifted, hold))
-    return Log(times, placed(states, instants, len(times)), acting, durations)
+    return Log(times, placed(readings, instants, len(times)), acting, durations)

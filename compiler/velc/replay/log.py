@@ -1,4 +1,4 @@
-"""A log as a chain of instants, with the states measured at each and the commands that act in between."""
+"""A log as a chain of instants, with the readings at each and the commands that act in between."""
 
 from collections.abc import Sequence
 
@@ -10,16 +10,16 @@ from velc.replay.recording import Array, Indices, Mask, Signal
 
 @frozen(eq=False)
 class Log:
-    """Times are in periods. The last axis of `states` and `commands` is (value, rounding), and NaN if it is missing.
+    """Times are in periods. The last axis of `readings` and `commands` is (value, rounding), and NaN if it is missing.
 
     times       of each instant, by the log's clock
-    states      (instants, states, 2)
+    readings    (instants, readings, 2)
     commands    (instants - 1, inputs, 2), as they act from each instant to the next
     durations   (instants - 1,) for which the plant runs, or NaN where the chain is broken
     """
 
     times: Array
-    states: Array
+    readings: Array
     commands: Array
     durations: Array
 
@@ -30,7 +30,7 @@ class Log:
 
     @property
     def measured(self) -> Mask:
-        return np.isfinite(self.states[..., 0])
+        return np.isfinite(self.readings[..., 0])
 
     @property
     def commanded(self) -> Mask:
@@ -39,8 +39,8 @@ class Log:
 
 
 def placed(signals: Sequence[Signal], instants: Sequence[Indices], count: int) -> Array:
-    """`Log.states`, given the instant of each sample."""
-    states = np.full((count, len(signals), 2), np.nan)
+    """`Log.readings`, given the instant of each sample."""
+    readings = np.full((count, len(signals), 2), np.nan)
     for column, (signal, rows) in enumerate(zip(signals, instants, strict=True)):
-        states[rows, column] = np.column_stack([signal.values, signal.rounding])
-    return states
+        readings[rows, column] = np.column_stack([signal.values, signal.rounding])
+    return readings

@@ -8,6 +8,7 @@ from attrs import evolve
 from velc.language import Model, TaskError
 from velc.replay.options import Options
 from velc.replay.recording import Recording, Signal
+from velc.simulate.run import read_by
 
 FLOAT_ERROR = 2.0**-24  # A robot's numbers have usually been floats.
 _OF_SENSOR = 0.25  # Rounding up to this share of a sensor's bound hides little.
@@ -21,7 +22,7 @@ def scaled(recording: Recording, options: Options) -> Recording:
     signals = dict(recording.signals)
     for name, factor in options.scales.items():
         if name not in signals:
-            raise TaskError(f"--scale names `{name}`", hint=f"the states and commands are {', '.join(signals)}")
+            raise TaskError(f"--scale names `{name}`", hint=f"the readings and commands are {', '.join(signals)}")
         if not 1e-30 < abs(factor) < 1e30:
             raise TaskError(f"--scale cannot multiply `{name}` by {factor:g}")
         old = signals[name]
@@ -57,7 +58,7 @@ def with_allowed_rounding(recording: Recording, model: Model, options: Options) 
 
 
 def _sensors(model: Model) -> dict[str, float]:
-    return {state.name: float(state.sensor.size) for state in model.states if state.sensor}
+    return {each.name: float(each.sensor.size) for each in read_by(model) if each.sensor}
 
 
 def _is_fine(signal: Signal, name: str, model: Model) -> bool:

@@ -1,4 +1,4 @@
-"""What a log file holds, whatever its format: the samples of each state and command."""
+"""What a log file holds, whatever its format: the samples of each reading and command."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -56,7 +56,7 @@ class Gap:
 
 @frozen(eq=False)
 class Recording:
-    """`signals` has the states and then the commands. `times` and `marks` are of every row or message, in time's order.
+    """`signals` has the readings, then the commands. `times` and `marks` are of every row or message, in time's order.
 
     clock   the title of the time, or None if `times` only counts the rows
     unit    of the times: a key of `clock.SECONDS`, "step", or None if the file does not say

@@ -12,9 +12,9 @@ from velc.replay.sampling import JITTER, LONGEST_BRIDGE, expiries, keeps_step, l
 _DECIMALS = 6  # Instants that agree to these are one.
 
 
-def as_stamped(states: Sequence[Signal], commands: Sequence[Signal], delay: int, hold: bool) -> Log:
+def as_stamped(readings: Sequence[Signal], commands: Sequence[Signal], delay: int, hold: bool) -> Log:
     """The chain has an instant for each measurement, and for each time that a command starts or stops being known."""
-    measured = np.unique(np.round(np.concatenate([signal.times for signal in states]), _DECIMALS))
+    measured = np.unique(np.round(np.concatenate([signal.times for signal in readings]), _DECIMALS))
     acting = [(evolve(each, times=each.times + delay), expiries(each, hold) + delay) for each in commands]
     switches = np.concatenate([part for command, ends in acting for part in (command.times, ends)])
     switches = np.round(switches[(measured[0] < switches) & (switches < measured[-1])], _DECIMALS)
@@ -25,7 +25,9 @@ def as_stamped(states: Sequence[Signal], commands: Sequence[Signal], delay: int,
     values = np.full((len(middles), len(commands), 2), np.nan)
     for column, (command, ends) in enumerate(acting):
         values[:, column] = latest(command, middles, ends)
-    return Log(times, placed(states, [nearest(times, each.times) for each in states], len(times)), values, durations)
+    return Log(
+        times, placed(readings, [nearest(times, each.times) for each in readings], len(times)), values, durations
+    )
 
 
 def back_on_ticks(command: Signal) -> Signal:

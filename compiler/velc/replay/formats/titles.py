@@ -9,6 +9,7 @@ from attrs import frozen
 
 from velc.language import Model, TaskError
 from velc.language.hints import similar
+from velc.simulate.run import read_by
 
 _MEASURED = ("measured_{}", "{}_measured", "meas_{}", "{}_meas")
 _MOST_LISTED = 12
@@ -18,7 +19,7 @@ Complaint = Callable[[str, str], TaskError]
 
 @frozen
 class Wanted:
-    """`spellings` has the titles that each state and command may have, the best first.
+    """`spellings` has the titles that each reading and command may have, the best first.
 
     `given` is what `--column` said, and `own` every name of the model.
     """
@@ -29,13 +30,15 @@ class Wanted:
 
     @classmethod
     def of(cls, model: Model, given: Mapping[str, str]) -> "Wanted":
-        states, commands = [each.name for each in model.states], [each.name for each in model.inputs]
+        readings, commands = [each.name for each in read_by(model)], [each.name for each in model.inputs]
         for name in given:
-            if name not in (*states, *commands, "time", "step"):
-                hint = f"a log has the columns {', '.join(states + commands)}, time and step"
-                raise TaskError(f"--column names `{name}`", hint=hint)
-        own = frozenset([*states, *commands, *(each.name for each in (*model.disturbances, *model.parameters))])
-        spellings = {name: (*(apart(form.format(name), own) for form in _MEASURED), name) for name in states}
+            if name not in (*readings, *commands, "time", "step"):
+                hint = f"a log has the columns {', '.join(readings + commands)}, time and step"
+                is_hidden = any(state.name == name for state in model.states)
+                raise TaskError(f"--column names `{name}`" + ", which is hidden" * is_hidden, hint=hint)
+        others = (each.name for group in (model.states, model.disturbances, model.parameters) for each in group)
+        own = frozenset([*readings, *commands, *others])
+        spellings = {name: (*(apart(form.format(name), own) for form in _MEASURED), name) for name in readings}
         spellings |= {name: (name,) for name in commands}
         return cls(spellings | {name: (given[name],) for name in spellings if name in given}, given, own)
 
