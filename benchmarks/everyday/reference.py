@@ -25,7 +25,8 @@ def trims(plant: Dynamics, sketch: Sketch) -> Array:
     """Equilibria at even spaces from the first set-point to the second."""
     guess = [*(sketch.near.get(name, 0.0) for name in plant.names[: plant.n]), *plant.ratings.mean(1)]
     guesses, fixed = np.tile(guess, (_TRIMS, 1)), [plant.names.index(name) for name in sketch.moves]
-    guesses[:, fixed] = np.linspace(*np.transpose(list(sketch.moves.values())), _TRIMS)
+    first, last = np.transpose(list(sketch.moves.values()))
+    guesses[:, fixed] = np.linspace(first, last, _TRIMS)
     return plant.equilibria(guesses, fixed)
 
 
