@@ -102,7 +102,7 @@ def tank(d: Draw) -> Sketch:
     return Sketch(
         "A pump raises the level of a tank, with a drain of uncertain size and an unknown steady draw.",
         f"""
-        period {d.choice([1, 2])}
+        period {d.choice([2, 4])}
         state level, inflow  # m, l/s
         input pump in [0, 20]  # l/s
         parameter drain in {d.known(4)}  # l/s at 1 m
@@ -113,7 +113,7 @@ def tank(d: Draw) -> Sketch:
         der inflow = (wear * pump - inflow) / {d.about(4):g}
         """,
         moves={"level": (d.about(1, 1.15), d.about(1.6, 1.15))},
-        seconds=d.about(280),
+        seconds=d.about(520),
         errors={"level": 0.004, "inflow": 0.1},
         unmeasured=["level", "inflow"],
         outputs="output pressure = 9.81 * level within 0.04  # kPa",

@@ -35,7 +35,7 @@ class Lqg:
             self.gains @ np.append(x - self.expected[self.row], self.memory), [len(self.idle)]
         )
         self.row += 1
-        return self.commands[self.row - 1] + change, Status.RUNNING
+        return self.commands[min(self.row, len(self.commands)) - 1] + change, Status.RUNNING
 
 
 def verdicts(seed, runs):
