@@ -20,6 +20,7 @@ EXAMPLES = HERE.parent / "examples"
 BOARD = EXAMPLES / "embedded"
 TASKS = [
     "embedded/cart",
+    "embedded/cart_1khz",
     "paper/rooms9",
     "paper/quad_triangle",
     "paper/quad_ring",
@@ -42,11 +43,11 @@ def document_of(bundle: Path) -> Document:
 
 
 def references_of(bundle: Path) -> np.ndarray:
-    """The reference's states, through the prefix and one lap."""
+    """The reference's readings, through the prefix and one lap."""
     controller = document_of(bundle).certificate.controller
     prefix, cycle = controller.lasso(controller.start[0].segment)
     rows = np.concatenate([controller.segments[index].reference.rows for index in prefix + cycle])
-    return rows[:, : len(controller.interface.states)]
+    return rows[:, : len(controller.interface.readings)]
 
 
 def write_main(template: str, bundle: Path, scratch: Path) -> Document:

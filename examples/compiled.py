@@ -15,7 +15,7 @@ from velrt import Status
 _ONE_INSTANCE = """
 #include "{name}.h"
 static {name}_t controller;
-const int sizes[] = {{{upper}_STATES, {upper}_INPUTS}};
+const int sizes[] = {{{upper}_READINGS, {upper}_INPUTS}};
 void run_reset(void) {{ {name}_init(&controller); }}
 int run_step(const float *x, float *u) {{ return {name}_step(&controller, x, u); }}
 """
@@ -32,7 +32,7 @@ class Compiled:
             flags = ["-std=c99", "-O2", "-Werror", "-shared", "-fPIC"]
             subprocess.run(["cc", *flags, "-I", bundle, source, caller, "-o", library], check=True)
             self._library = ctypes.CDLL(str(library))
-        self._states, self._inputs = (ctypes.c_int * 2).in_dll(self._library, "sizes")
+        self._readings, self._inputs = (ctypes.c_int * 2).in_dll(self._library, "sizes")
         self._library.run_step.argtypes = [np.ctypeslib.ndpointer(np.float32, flags="C")] * 2
         self.reset()
 
@@ -41,7 +41,7 @@ class Compiled:
 
     def step(self, x: ArrayLike) -> tuple[NDArray[np.float32], Status]:
         u = np.empty(self._inputs, np.float32)
-        return u, Status(self._library.run_step(np.array(x, np.float32).reshape(self._states), u))
+        return u, Status(self._library.run_step(np.array(x, np.float32).reshape(self._readings), u))
 
 
 def build(task: Path) -> Compiled:

@@ -9,7 +9,7 @@ void board_start_timer(double period);
 /* Sleeps until the timer's next tick. Returns 0 if that tick has already passed. */
 int board_wait_for_tick(void);
 
-void board_measure(cart_real x[CART_STATES]);
+void board_measure(cart_real x[CART_READINGS]);
 
 /* The command acts from the next tick. */
 void board_command(const cart_real u[CART_INPUTS]);

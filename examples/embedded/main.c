@@ -5,7 +5,7 @@
 int main(void)
 {
     cart_t controller;
-    cart_real x[CART_STATES];
+    cart_real x[CART_READINGS];
     cart_real u[CART_INPUTS];
 
     cart_init(&controller);

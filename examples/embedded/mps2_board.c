@@ -52,7 +52,7 @@ int board_wait_for_tick(void)
     return in_time;
 }
 
-void board_measure(cart_real x[CART_STATES])
+void board_measure(cart_real x[CART_READINGS])
 {
     printf("position %.4f speed %.4f\n", position, speed);
     x[CART_STATE_POSITION] = (cart_real)(position + (steps % 2 ? 0.002 : -0.002));

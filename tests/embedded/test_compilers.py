@@ -1,13 +1,14 @@
 """The emitted C under strict compilers, sanitisers and a linker."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from attrs import evolve
 
 from support.drivers import compiled_c
 from support.made import KINDS, made_bundle, made_controller
 from support.programs import STRICT, attempt, run
-from velc.controller import FLOAT_TYPES
+from velc.controller import FLOAT_TYPES, Table
 
 CORTEX_M4F = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 COMPILERS = {
@@ -37,7 +38,7 @@ def test_it_is_clean_and_needs_and_writes_nothing_outside_itself(tmp_path, compi
         symbols = [line.split()[-2:] for line in run("nm", tmp_path / "made.o").splitlines()]
         shared = {name for sort, name in symbols if sort not in "rt"}
         helpers = {name for name in shared if soft and name.startswith(("__aeabi_d", "__aeabi_i2d"))}
-        assert shared - helpers == {"made_init", "made_step"}
+        assert shared - helpers == {"made_init", "made_step", "made_stage", "made_finished", "made_waiting"}
 
 
 @pytest.mark.parametrize(
@@ -71,14 +72,17 @@ int main(void)
 {
     const made_real odd[] = {NAN, INFINITY, -INFINITY, 3e38f, -3e38f, 1e-42f, 20};
     made_t *c = malloc(sizeof *c);
-    made_real *x = malloc(MADE_STATES * sizeof *x), *u = malloc(MADE_INPUTS * sizeof *u);
+    made_real *x = malloc(MADE_READINGS * sizeof *x), *u = malloc(MADE_INPUTS * sizeof *u);
     long running = 0;
     for (int step = 0; step < 40000; ++step) {
         if (step % 20 == 0) made_init(c);
-        if (step % 101 == 0) c->row = rand() % 40 - 20;
-        for (int i = 0; i < MADE_STATES; ++i) x[i] = (made_real)(rand() % 1000 - 500) / 1000;
-        if (rand() % 20 == 0) x[rand() % MADE_STATES] = odd[rand() % 7];
+        if (step % 101 == 0) c->row = rand() % 60 - 20;
+        if (step % 103 == 0) c->segment = rand() % 12 - 6;
+        if (step % 37 == 0) ((unsigned char *)c)[(size_t)rand() % sizeof *c] = (unsigned char)rand();
+        for (int i = 0; i < MADE_READINGS; ++i) x[i] = (made_real)(rand() % 1000 - 500) / 1000;
+        if (rand() % 20 == 0) x[rand() % MADE_READINGS] = odd[rand() % 7];
         running += made_step(c, x, u) == MADE_RUNNING;
+        if (made_waiting(c) > 1) return 1;
         for (int i = 0; i < MADE_INPUTS; ++i) if (!(u[i] >= -1 && u[i] <= 1.5f)) return 1;
     }
     free(c), free(x), free(u);
@@ -88,7 +92,7 @@ int main(void)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("kind", ["plain", "full", "full_double"])
+@pytest.mark.parametrize("kind", ["plain", "full", "full_double", "observer", "everything", "everything_double"])
 def test_the_sanitisers_find_nothing(tmp_path, compiler, kind):
     (bundle_of(tmp_path, kind) / "main.c").write_text(STRESS)
     sanitise = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
@@ -153,7 +157,7 @@ DUMP = """
 int main(void)
 {
     FILE *file = fopen("gains", "wb");
-    for (int row = 0; row < MADE_ROWS; ++row) fwrite(made_rows[row].gain, sizeof made_rows[row].gain, 1, file);
+    fwrite(made_gain, sizeof made_gain, 1, file);
     return fclose(file);
 }
 """
@@ -164,11 +168,11 @@ int main(void)
 def test_constants_read_back_bit_for_bit(tmp_path, compiler, precision):
     controller, real = made_controller(precision=precision, rows=300), FLOAT_TYPES[precision]
     first, limits = controller.segments[0], np.finfo(real)
-    gain = np.frombuffer(np.random.default_rng(0).bytes(first.gain.size * limits.bits // 8), real).copy()
+    gain = np.frombuffer(np.random.default_rng(0).bytes(first.gain.values.size * limits.bits // 8), real).copy()
     gain[~np.isfinite(gain) | (np.abs(gain) < limits.smallest_normal)] = 1
     gain[:8] = [-0.0, limits.max, limits.min, limits.smallest_normal, 1e9, 2.0**24, 1e17, 0.1]
-    first = evolve(first, gain=gain.astype(float).reshape(first.gain.shape))
-    made_bundle(tmp_path, evolve(controller, segments=(first, *controller.segments[1:])))
+    first = replace(first, gain=Table(gain.astype(float).reshape(first.gain.values.shape)))
+    made_bundle(tmp_path, replace(controller, segments=(first, *controller.segments[1:])))
     (tmp_path / "main.c").write_text(DUMP)
     run(compiler, "-std=c99", *STRICT, "main.c", "-o", "main", cwd=tmp_path)
     run(tmp_path / "main", cwd=tmp_path)

@@ -51,11 +51,31 @@ def test_the_example_does_not_compile_an_edited_controller(built, tmp_path):
     assert "cart.c is not what the certificate gives" in done.stdout + done.stderr
 
 
+def cost_of(bundle):
+    """Rows, flash, RAM, stack and instructions."""
+    table = run(sys.executable, ROOT / "benchmarks/embedded.py", bundle)
+    return [int(cell) for cell in table.splitlines()[-1].strip("|").split("|")[3:]]
+
+
 def test_a_step_of_six_states_takes_under_500_instructions(tmp_path):
     controller = made_controller(states=tuple("abcdef"), angles=(2,), delay=1, history=1)
-    table = run(sys.executable, ROOT / "benchmarks/embedded.py", made_bundle(tmp_path, controller))
-    rows, flash, ram, stack, instructions = map(int, table.splitlines()[-1].strip("|").split("|")[3:])
+    rows, flash, ram, stack, instructions = cost_of(made_bundle(tmp_path, controller))
     assert 16 * 3 < instructions < 500  # each of the 16 gains is at least loaded, multiplied and added
     assert flash < 1200 + 136 * rows
-    assert ram == 16
+    assert ram == 16 + 20  # five more words tell the stage
     assert stack <= 128
+
+
+def test_with_knots_in_every_table_it_takes_under_600(tmp_path):
+    controller = made_controller(states=tuple("abcdef"), angles=(2,), delay=1, history=1, knots=True, rows=20)
+    assert 16 * 5 < cost_of(made_bundle(tmp_path, controller))[-1] < 600
+
+
+def test_a_cart_at_one_kilohertz_fits_in_8_kilobytes(built):
+    rows, flash, *_ = cost_of(built(EXAMPLE / "cart_1khz.vel"))
+    assert rows > 4000 and flash <= 8000
+
+
+def test_a_planar_drone_fits_in_12_kilobytes_and_steps_in_under_600_instructions(built):
+    _, flash, _, _, instructions = cost_of(built(ROOT / "examples/robots/crazyflie_planar.vel"))
+    assert flash <= 12_000 and instructions < 600

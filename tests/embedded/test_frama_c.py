@@ -13,14 +13,15 @@ volatile {name}_real anything;
 int main(void)
 {{
     {name}_t controller;
-    {name}_real x[{NAME}_STATES], u[{NAME}_INPUTS];
+    {name}_real x[{NAME}_READINGS], u[{NAME}_INPUTS];
     {name}_init(&controller);
     for (;;) {{
-        /*@ loop unroll {NAME}_STATES; */
-        for (int i = 0; i < {NAME}_STATES; ++i) x[i] = anything;
+        /*@ loop unroll {NAME}_READINGS; */
+        for (int i = 0; i < {NAME}_READINGS; ++i) x[i] = anything;
         int status = {name}_step(&controller, x, u);
         /*@ assert 0 <= status <= 3; */
         for (int i = 0; i < {NAME}_INPUTS; ++i) anything = u[i];
+        anything = {name}_stage(&controller) + {name}_finished(&controller) + {name}_waiting(&controller);
     }}
 }}
 """

@@ -1,5 +1,7 @@
 """Well-formed controllers with random tables. They prove nothing: they exercise the format and the emitted code."""
 
+import math
+
 import numpy as np
 
 from velc.controller import (
@@ -134,6 +136,16 @@ def _thinned(table, knots, precision):
     """With all the digits that spans of up to 8 rows allow to numbers below 4."""
     grid = 2.0 ** (5 - np.finfo(FLOAT_TYPES[precision]).nmant)
     return Table(np.round(table.values[list(knots)] / grid) * grid + 0.0, knots)
+
+
+def readings_for(interface, random, steps):
+    """One run's. They are mostly inside the monitors, with angles some turns away, and now and then anything."""
+    angles = np.array([reading.is_angle for reading in interface.readings])
+    for _ in range(steps):
+        x = random.uniform(-0.65, 0.65, len(angles)) + math.tau * angles * random.integers(-3, 4, len(angles))
+        if random.random() < 0.8 / steps:
+            x[random.integers(len(x))] = random.choice([math.nan, math.inf, -math.inf, 3e38, -3e38, 2, 26, 1e-42])
+        yield x
 
 
 def made_certificate(controller, operands=2):
