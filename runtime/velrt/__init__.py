@@ -1,6 +1,7 @@
 """Loads a velc bundle and steps its controller. Loading does not check the proof: `velc check` does."""
 
 import os
+import re
 import stat
 from pathlib import Path
 
@@ -45,9 +46,19 @@ def _compare_with_onnx(document: Document, bundle: Path) -> None:
     """Format 1 has no digest, but its ONNX file, where that was kept, holds a second copy of every number."""
     controller = document.certificate.controller
     rows, forks, interface = rows_of(controller), forks_of(controller), controller.interface
-    commands = np.array([(*command.limits, command.idle) for command in interface.inputs]).T
+    low, high, idle = np.array([(*command.limits, command.idle) for command in interface.inputs]).T
+    tables = {"reference": rows.reference, "monitor": rows.monitor, "command": rows.command, "gain": rows.gain}
+    tables |= {"centre": forks.centre, "radius": forks.radius, "low": low, "high": high, "idle": idle}
     real = np.dtype(FLOAT_TYPES[interface.precision]).newbyteorder("<")
     for path in (path for path in bundle.iterdir() if path.name == f"{document.name}.onnx"):
         copy = _content(path)
-        for table in (rows.reference, rows.monitor, rows.command, rows.gain, forks.centre, forks.radius, *commands):
-            demand(table.astype(real).tobytes() in copy, f"its numbers are not those of {path.name}")
+        if _tensors("next_row", copy):  # A migration that was cut short may have left newer code, which has none.
+            tables["next_row"] = np.where(rows.is_done, -1.0, rows.after)
+        for name, table in tables.items():
+            is_there = any(copy.startswith(table.astype(real).tobytes(), start) for start in _tensors(name, copy))
+            demand(is_there, f"its numbers are not those of {path.name}")
+
+
+def _tensors(name: str, onnx: bytes) -> list[int]:
+    """Where the data of each constant NAME_n begins: after its name, the tag of `raw_data`, and a length."""
+    return [found.end() for found in re.finditer(name.encode() + rb"_\d+\x4a[\x80-\xff]*[\x00-\x7f]", onnx)]

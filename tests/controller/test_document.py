@@ -1,37 +1,65 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from attrs import evolve
 
 from support.damage import damaged_copies
 from support.made import KINDS, made_bytes, made_certificate, made_controller
-from velc.controller import Document, Malformed, read_document, strict_json, write_document
+from support.programs import ROOT
+from velc.controller import Document, Malformed, StoredSet, read_document
+from velc.controller.writing import write_document
+from velrt import _json
 
 GOOD = made_bytes(made_controller(**KINDS["full_double"]))
+OLD = (ROOT / "tests/pinned/format1/two_sides/certificate.json").read_bytes()
+
+
+def hints_of(certificate):
+    return certificate.hints.cells[0].segments
+
+
+def read_back(certificate, **changes):
+    """The hints of the first segment with those changes, once they have been through a file."""
+    first, *others = hints_of(certificate)
+    cell = replace(certificate.hints.cells[0], segments=(replace(first, **changes), *others))
+    changed = replace(certificate, hints=replace(certificate.hints, cells=(cell,)))
+    return hints_of(read_document(write_document(Document("a", "a", ("a",), 1, changed))).certificate)[0]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("operands", [0, 2])
 def test_reading_and_writing_are_inverse(kind, operands):
     certificate = made_certificate(made_controller(**KINDS[kind]), operands)
-    data = write_document(Document("name", "a/θ.vel", ("a/θ.vel", "b.vel"), certificate))
+    data = write_document(Document("name", "a/θ.vel", ("a/θ.vel", "b.vel"), 1, certificate))
     document = read_document(data)
     assert (document.name, document.entry, document.sources) == ("name", "a/θ.vel", ("a/θ.vel", "b.vel"))
     assert document.certificate.controller.interface == certificate.controller.interface
-    assert [r.shape for r in document.certificate.hints.ranges] == [r.shape for r in certificate.hints.ranges]
+    assert [h.ranges.shape for h in hints_of(document.certificate)] == [h.ranges.shape for h in hints_of(certificate)]
     assert write_document(document) == data
 
 
 def test_doubles_come_back_bit_for_bit():
     certificate = made_certificate(made_controller(), operands=500)
-    old = certificate.hints.ranges
-    doubles = np.random.default_rng(0).integers(0, 2**64, old[0].shape, np.uint64).view(np.float64)
+    doubles = (
+        np.random.default_rng(0).integers(0, 2**64, hints_of(certificate)[0].ranges.shape, np.uint64).view(np.float64)
+    )
     doubles = np.sort(np.where(np.isfinite(doubles), doubles, 1))
     doubles[0, 0, :2] = [[-0.0, 5e-324], [0.0, 1.7976931348623157e308]]
-    certificate = evolve(certificate, hints=evolve(certificate.hints, ranges=(doubles, *old[1:])))
-    again = read_document(write_document(Document("a", "a", ("a",), certificate))).certificate
-    assert again.hints.ranges[0].tobytes() == doubles.tobytes()
+    assert read_back(certificate, ranges=doubles).ranges.tobytes() == doubles.tobytes()
+
+
+def test_a_frame_and_a_stored_set_come_back():
+    random = np.random.default_rng(0)
+    stored, frame = StoredSet(*map(random.random, [4, (4, 2), 2, 4])), random.random((3, 2, 3))
+    again = read_back(made_certificate(made_controller()), stored=stored, frame=frame, laps=7)
+    assert (again.laps, again.frame.tolist()) == (7, frame.tolist())
+    assert [each.tolist() for each in vars(again.stored).values()] == [each.tolist() for each in vars(stored).values()]
+
+
+def test_a_field_at_its_default_is_left_out_and_may_be_stated():
+    assert b'"memory"' not in GOOD and b'"knots"' not in GOOD
+    assert write_document(read_document(GOOD.replace(b'"delay":2', b'"memory":0,"extras":[],"delay":2'))) == GOOD
 
 
 def test_layout_and_the_order_of_keys_mean_nothing():
@@ -41,18 +69,18 @@ def test_layout_and_the_order_of_keys_mean_nothing():
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"laps":1', '"laps":1,"laps":1', "duplicate key 'laps'"),
-        ('"laps":1', '"laps":1,"l\\u0061ps":2', "duplicate key 'laps'"),
-        ('"laps":1', '"laps":1,"trusted":true', "unknown key 'trusted'"),
-        ('"laps":1,', "", "hints lacks the key 'laps'"),
-        ('"laps":1', '"laps":true', "laps must be a whole number"),
-        ('"laps":1', '"laps":1.0', "laps must be a whole number"),
-        ('"laps":1', '"laps":"1"', "laps must be a whole number"),
-        ('"laps":1', '"laps":-1', "laps must be from 0"),
-        ('"laps":1', '"laps":' + "9" * 5000, "laps must be a whole number"),
-        ('"laps":1', '"laps":0', "`laps` must be from 1"),
-        ('"format":1', '"format":2,"new":0', "format is version 2"),
-        ('"format":1', '"format":true', "format must be a whole number"),
+        ('"operands"', '"laps":1,"laps":1,"operands"', "duplicate key 'laps'"),
+        ('"operands"', '"laps":1,"l\\u0061ps":2,"operands"', "duplicate key 'laps'"),
+        ('"operands"', '"laps":1,"trusted":true,"operands"', "unknown key 'trusted'"),
+        ('"columns":20,', "", "hints lacks the key 'columns'"),
+        ('"operands"', '"laps":true,"operands"', "laps must be a whole number"),
+        ('"operands"', '"laps":1.0,"operands"', "laps must be a whole number"),
+        ('"operands"', '"laps":"1","operands"', "laps must be a whole number"),
+        ('"operands"', '"laps":-1,"operands"', "laps must be from 0"),
+        ('"operands"', '"laps":' + "9" * 5000 + ',"operands"', "laps must be a whole number"),
+        ('"operands"', '"laps":0,"operands"', "`laps` must be from 1"),
+        ('"format":2', '"format":3,"new":0', "format is version 3"),
+        ('"format":2', '"format":true', "format must be a whole number"),
         ('"entry":"made.vel"', '"entry":"other.vel"', "not among the sources"),
         ('"name":"made"', '"name":1', "name must be a string"),
         ('"double"', '"half"', "`single` or `double`"),
@@ -60,15 +88,22 @@ def test_layout_and_the_order_of_keys_mean_nothing():
         ('"period":0.05', '"period":1e999', "period is not finite"),
         ('"period":0.05', '"period":' + "9" * 400, "period is not finite"),
         ('"initial":[-0.1,0.3]', '"initial":[-0.1]', "two numbers"),
-        ('"values":[-0.1,', '"values":[NaN,', "NaN"),
-        ('"values":[-0.1,', '"values":[-Infinity,', "Infinity"),
-        ('"values":[-0.1,', '"values":[-1e999,', "not finite"),
-        ('"values":[-0.1,', '"values":[false,', "only numbers"),
-        ('"values":[-0.1,', '"values":["-0.1",', "only numbers"),
-        ('"values":[-0.1,', '"values":[null,', "only numbers"),
-        ('"values":[-0.1,', '"values":[[-0.1],', "only numbers"),
-        ('"values":[-0.1,', '"values":[', "does not fill the shape"),
-        ('"shape":[3,3,2,2]', '"shape":[3,3,4]', "must have 4 sizes"),
+        ('"values":[', '"values":[NaN,', "NaN"),
+        ('"values":[', '"values":[-Infinity,', "Infinity"),
+        ('"shape":[3],"values":[', '"shape":[4],"values":[-1e999,', "not finite"),
+        ('"values":[', '"values":[false,', "only numbers"),
+        ('"values":[', '"values":["-0.1",', "only numbers"),
+        ('"values":[', '"values":[null,', "only numbers"),
+        ('"values":[', '"values":[[-0.1],', "only numbers"),
+        ('"values":[', '"values":[0,', "does not fill the shape"),
+        ('"shape":[3,3,2,2]', '"shape":[3,3,4]', "must have four axes"),
+        ('"shape":[3,3,2,2]', '"shape":[3,3,2,2,1]', "must have from 1 to 4 sizes"),
+        ('"base64":"', '"base64":"!', "does not hold doubles"),
+        ('"base64":"', '"base64":"AAAA', "does not hold doubles"),
+        ('"base64":"mpmZmZmZub9', '"base64":"AAAAAAAA+H9', "not finite"),
+        ('"base64":"mpmZ', '"base64":"mpma', "does not match its digest"),
+        ('"ends":true', '"ends":false', "does not match its digest"),
+        ('"digest"', '"signature"', "digest must be a string"),
         ('"shape":[0,3,2,2]', '"shape":[0,4000000,4000000,4000000]', "too large"),
         ('"history":2', '"history":4000000', "history"),
     ],
@@ -89,9 +124,9 @@ def test_each_fault_is_named(old, new, reason):
         (lambda: GOOD.decode().encode("utf-16"), "not UTF-8"),
         (lambda: b"[]", "must be an object"),
         (lambda: b"[" * 200_000 + b"]" * 200_000, "nested too deeply"),
-        (lambda: b"[" + b"[]," * strict_json.MAX_CONTAINERS + b"[]]", "lists and objects"),
-        (lambda: b"[" + b"0," * strict_json.MAX_VALUES + b"0]", "values"),
-        (lambda: GOOD + b" " * strict_json.MAX_BYTES, "larger than"),
+        (lambda: b"[" + b"[]," * _json.MAX_CONTAINERS + b"[]]", "lists and objects"),
+        (lambda: b"[" + b"0," * _json.MAX_VALUES + b"0]", "values"),
+        (lambda: GOOD + b" " * _json.MAX_BYTES, "larger than"),
     ],
 )
 def test_a_file_that_is_no_certificate_is_refused(make, reason):
@@ -99,11 +134,12 @@ def test_a_file_that_is_no_certificate_is_refused(make, reason):
         read_document(make())
 
 
-def test_a_damaged_file_is_refused_or_read_as_a_well_formed_certificate():
+@pytest.mark.parametrize("data", [GOOD, OLD], ids=["format 2", "format 1"])
+def test_a_damaged_file_is_refused_or_read_as_a_well_formed_certificate(data):
     refused = 0
-    for data in damaged_copies(GOOD, 1500):
+    for damaged in damaged_copies(data, 1500):
         try:
-            again = write_document(read_document(data))
+            again = write_document(read_document(damaged))
         except Malformed:
             refused += 1
         else:

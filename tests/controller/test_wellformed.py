@@ -1,26 +1,36 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from attrs import evolve
 
-from support.made import KINDS, made_certificate, made_controller
+from closed_loop.loops import document_of
+from support.made import made_certificate, made_controller
+from support.programs import ROOT
 from velc.controller import (
+    MAX_CELLS,
     MAX_COLUMNS,
-    MAX_ROWS,
-    MAX_STARTS,
+    MAX_LAPS,
     MAX_SUBSTEPS,
-    MAX_SWEPT_STEPS,
     Branch,
     Certificate,
     Guard,
+    Label,
     Malformed,
+    StoredSet,
+    Table,
 )
+from velc.language import read_task
+from velc.proof import Rejected, verify
+from velrt.wellformed import MAX_BRANCHES, MAX_ROWS
 
 GOOD = made_certificate(made_controller(guarded=True, endless=False, history=1))
 CONTROLLER, HINTS = GOOD.controller, GOOD.hints
 FIRST, END = CONTROLLER.segments[0], CONTROLLER.segments[-1]
 GUARD = CONTROLLER.start[0].guard
+REFERENCE, MONITOR, COMMAND, GAIN = (table.values for table in FIRST.tables.values())
+CELL = HINTS.cells[0]
+RANGES = [each.ranges for each in CELL.segments]
 
 
 def planted(array, value):
@@ -30,23 +40,28 @@ def planted(array, value):
 
 
 def first(items, **changes):
-    return (evolve(items[0], **changes), *items[1:])
+    return (replace(items[0], **changes), *items[1:])
 
 
 def segment(**changes):
-    return evolve(CONTROLLER, segments=first(CONTROLLER.segments, **changes))
+    changes = {name: Table(value) if isinstance(value, np.ndarray) else value for name, value in changes.items()}
+    return replace(CONTROLLER, segments=first(CONTROLLER.segments, **changes))
+
+
+def command(knots, *values):
+    return segment(command=Table(np.repeat(np.array(values, float)[:, None], 2, 1), knots))
 
 
 def end(replacement):
-    return evolve(CONTROLLER, segments=(*CONTROLLER.segments[:-1], replacement))
+    return replace(CONTROLLER, segments=(*CONTROLLER.segments[:-1], replacement))
 
 
 def start(**changes):
-    return evolve(CONTROLLER, start=first(CONTROLLER.start, **changes))
+    return replace(CONTROLLER, start=first(CONTROLLER.start, **changes))
 
 
 def interface(**changes):
-    return evolve(CONTROLLER, interface=evolve(CONTROLLER.interface, **changes))
+    return replace(CONTROLLER, interface=replace(CONTROLLER.interface, **changes))
 
 
 def entry(group, **changes):
@@ -54,33 +69,42 @@ def entry(group, **changes):
 
 
 CONTROLLERS = [
-    (segment(gain=FIRST.gain[:, :, 1:]), "gain of segment 0 has shape"),
-    (segment(monitor=FIRST.monitor[1:]), "monitor of segment 0 has shape"),
-    (segment(command=FIRST.command[:, :1]), "command of segment 0 has shape"),
-    (segment(reference=FIRST.reference[:, 1:]), "reference of segment 0 has shape"),
-    (segment(reference=FIRST.reference[:0]), "has no steps"),
-    (segment(gain=FIRST.gain.astype(np.float32)), "stored as doubles"),
-    (segment(gain=planted(FIRST.gain, math.nan)), "not finite"),
-    (segment(monitor=planted(FIRST.monitor, math.inf)), "not finite"),
-    (segment(command=planted(FIRST.command, 0.1)), "not of single precision"),
-    (segment(reference=planted(FIRST.reference, 2.0**200)), "not of single precision"),
-    (segment(gain=planted(FIRST.gain, 2.0**-127)), "subnormal"),
-    (segment(monitor=planted(FIRST.monitor, -1)), "monitor of segment 0 is negative"),
+    (segment(gain=GAIN[:, :, 1:]), "gain of segment 0 has shape"),
+    (segment(monitor=MONITOR[1:]), "monitor of segment 0 has shape"),
+    (segment(command=COMMAND[:, :1]), "command of segment 0 has shape"),
+    (segment(reference=REFERENCE[:, 1:]), "reference of segment 0 has shape"),
+    (segment(reference=REFERENCE[:0]), "has no steps"),
+    (segment(gain=GAIN.astype(np.float32)), "stored as doubles"),
+    (segment(gain=planted(GAIN, math.nan)), "not finite"),
+    (segment(monitor=planted(MONITOR, math.inf)), "not finite"),
+    (segment(command=planted(COMMAND, 0.1)), "not of single precision"),
+    (segment(reference=planted(REFERENCE, 2.0**200)), "not of single precision"),
+    (segment(gain=planted(GAIN, 2.0**-127)), "subnormal"),
+    (segment(monitor=planted(MONITOR, -1)), "monitor of segment 0 is negative"),
     (segment(stage=None), "must name a stage"),
     (segment(stage=-1), "must name a stage"),
     (segment(successors=(Branch(None, 4),)), "does not exist"),
     (segment(successors=(Branch(None, -1),)), "does not exist"),
-    (segment(successors=(Branch(GUARD, 1),)), "has a guard"),
-    (segment(successors=FIRST.successors * 2), "more than one successor"),
-    (end(evolve(END, stage=0)), "one row and no stage"),
-    (end(evolve(FIRST, stage=None, successors=())), "one row and no stage"),
+    (segment(successors=(Branch(Guard(GUARD.centre[1:], GUARD.radius), 1),)), "a successor of segment 0 has shape"),
+    (segment(successors=FIRST.successors * MAX_BRANCHES), "branches, and the limit"),
+    (command((0, 2), 0, 1, 2), "command of segment 0 has shape"),
+    (command((1, 2), 0, 1), "from its first row to its last"),
+    (command((0, 4), 0, 1), "from its first row to its last"),
+    (command((0, 0, 2), 0, 1, 2), "powers of two apart"),
+    (command((0, 3, 2), 0, 1, 2), "powers of two apart"),
+    (command((0, 2), 1, 1 + 2.0**-23), "not exact"),
+    (command((0, 2), -(2.0**127), 2.0**127), "not exact"),
+    (command((0, 2), 0, 2.0**-126), "not exact"),
+    (end(replace(END, label=Label(0, ends=True))), "one row and no stage"),
+    (end(replace(END, stage=0)), "one row and no stage"),
+    (end(replace(FIRST, stage=None, successors=())), "one row and no stage"),
     (start(segment=0), "no start leads to segment 2"),
     (start(segment=9), "does not exist"),
     (start(guard=Guard(GUARD.centre[1:], GUARD.radius)), "centre of start 0 has shape"),
     (start(guard=Guard(GUARD.centre, -GUARD.radius)), "radius of start 0 is negative"),
     (start(guard=Guard(GUARD.centre, planted(GUARD.radius, 0.1))), "not of single precision"),
-    (evolve(CONTROLLER, start=()), "no start"),
-    (evolve(CONTROLLER, start=CONTROLLER.start * MAX_STARTS), "starts, and the limit"),
+    (replace(CONTROLLER, start=()), "no start"),
+    (replace(CONTROLLER, start=CONTROLLER.start * MAX_BRANCHES), "branches, and the limit"),
     (made_controller(rows=MAX_ROWS // 2), "rows, and the limit"),
     (interface(precision="half"), "precision"),
     (interface(states=()), "no states"),
@@ -88,6 +112,9 @@ CONTROLLERS = [
     (interface(period=0.0), "period"),
     (interface(delay=-1), "delay is negative"),
     (interface(delay=2), "history"),
+    (interface(memory=-1), "state is negative"),
+    (interface(memory=1), "reference of segment 0 has shape"),
+    (interface(states=tuple(replace(each, is_hidden=True) for each in CONTROLLER.interface.states)), "reads nothing"),
     (entry("states", sensor_error=math.nan), "sensor error"),
     (entry("states", initial=(1.0, 0.0)), "reversed"),
     (entry("disturbances", range=(0.0, math.inf)), "not finite"),
@@ -102,29 +129,62 @@ def test_a_malformed_controller_makes_no_certificate(controller, reason):
         Certificate(controller, HINTS)
 
 
+def cell(**changes):
+    return replace(HINTS, cells=(replace(CELL, **changes),))
+
+
+def hints(index=0, **changes):
+    return cell(
+        segments=tuple(replace(each, **changes) if i == index else each for i, each in enumerate(CELL.segments))
+    )
+
+
+def stored(directions=(4, 2), box=0.0):
+    return StoredSet(np.zeros(4), np.zeros(directions), np.zeros(directions[1]), np.full(4, box))
+
+
 @pytest.mark.parametrize(
-    ("changes", "reason"),
+    ("wrong", "reason"),
     [
-        ({"substeps": 0}, "substeps"),
-        ({"substeps": MAX_SUBSTEPS + 1}, "substeps"),
-        ({"substeps": 3}, "has shape"),
-        ({"laps": 0}, "laps"),
-        ({"laps": MAX_SWEPT_STEPS + 1}, "laps"),
-        ({"columns": 0}, "columns"),
-        ({"columns": MAX_COLUMNS + 1}, "columns"),
-        ({"ranges": HINTS.ranges[1:]}, "for each segment"),
-        ({"ranges": (HINTS.ranges[0][0], *HINTS.ranges[1:])}, "four axes"),
-        ({"ranges": (planted(HINTS.ranges[0], -1), *HINTS.ranges[1:])}, "reversed"),
-        ({"ranges": (planted(HINTS.ranges[0], math.inf), *HINTS.ranges[1:])}, "not finite"),
-        ({"ranges": (*HINTS.ranges[:-1], HINTS.ranges[2])}, "segment 3 has shape"),
+        (hints(ranges=RANGES[0][:, :1]), "sub-steps"),
+        (hints(ranges=np.repeat(RANGES[0][:, :1], MAX_SUBSTEPS + 2, 1)), "sub-steps"),
+        (hints(operands=("only one",)), "has shape"),
+        (hints(laps=0), "laps"),
+        (hints(laps=MAX_LAPS + 1), "laps"),
+        (replace(HINTS, columns=0), "columns"),
+        (replace(HINTS, columns=MAX_COLUMNS + 1), "columns"),
+        (cell(segments=CELL.segments[1:]), "for each segment"),
+        (hints(ranges=RANGES[0][0]), "four axes"),
+        (hints(ranges=planted(RANGES[0], -1)), "reversed"),
+        (hints(ranges=planted(RANGES[0], math.inf)), "not finite"),
+        (hints(3, ranges=RANGES[2]), "segment 3 has shape"),
+        (replace(HINTS, cells=()), "cells"),
+        (replace(HINTS, cells=(CELL,) * (MAX_CELLS + 1)), "cells"),
+        (cell(parameters=()), "bound each parameter"),
+        (cell(parameters=((1.0, 0.0),)), "reversed"),
+        (hints(frame=np.zeros((2, 2, 5))), "frame of segment 0 has shape"),
+        (hints(stored=stored(directions=(3, 2))), "stored set of segment 0 has shape"),
+        (hints(stored=stored(box=math.nan)), "not finite"),
+        (hints(stored=stored(directions=(4, MAX_COLUMNS + 1))), "generators"),
+        (hints(3, stored=stored()), "stores no set"),
     ],
 )
-def test_malformed_hints_make_no_certificate(changes, reason):
+def test_malformed_hints_make_no_certificate(wrong, reason):
     with pytest.raises(Malformed, match=reason):
-        Certificate(CONTROLLER, evolve(HINTS, **changes))
+        Certificate(CONTROLLER, wrong)
 
 
-def test_laps_are_bounded_by_the_steps_that_they_make():
-    endless = made_certificate(made_controller(**KINDS["plain"]))
-    with pytest.raises(Malformed, match="steps, and the limit"):
-        evolve(endless, hints=evolve(endless.hints, laps=MAX_SWEPT_STEPS // 2))
+def test_knots_must_be_a_power_of_two_apart():
+    controller = made_controller(rows=4)
+    thirds = first(controller.segments, command=Table(np.array([[0.0, 0], [3, 3]]), (0, 3)))
+    with pytest.raises(Malformed, match="powers of two apart"):
+        made_certificate(replace(controller, segments=thirds))
+
+
+def test_laps_are_bounded_by_the_steps_that_they_make(built):
+    task = ROOT / "examples/paper/rooms9.vel"
+    certificate = document_of(built(task)).certificate
+    (whole,) = certificate.hints.cells
+    many = replace(whole, segments=tuple(replace(each, laps=MAX_LAPS // 2) for each in whole.segments))
+    with pytest.raises(Rejected, match="to check"):
+        verify(read_task(task).model, replace(certificate, hints=replace(certificate.hints, cells=(many,))))

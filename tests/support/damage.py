@@ -2,9 +2,19 @@
 
 import json
 import random
+from dataclasses import replace
+
+from velc.controller import read_document
+from velc.controller.writing import write_document
 
 _VALUES = [None, True, "1", "", -1, 0, 1, 2, 0.5, 1e300, 1e-320, 10**14, 10**400, [], {}, [[]], [0, 0], "\ud800"]
 _FRAGMENTS = [b"", b"-", b",", b"]", b"[", b"{", b'"', b"\\", b"\xff", b"\0", b"e999", b"NaN", b"null", b"0", b"."]
+
+
+def rewrite(bundle, **changes):
+    """Changes the certificate's document, and gives it the digest to match."""
+    path = bundle / "certificate.json"
+    path.write_bytes(write_document(replace(read_document(path.read_bytes()), **changes)))
 
 
 def damaged_copies(data, count):
