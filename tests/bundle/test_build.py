@@ -1,6 +1,7 @@
 import math
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from support.drivers import DRIVERS
 from support.made import made_certificate, made_controller
 from support.tasks import TOO_FAR, WALK, contents, edit, write_task
 from velc import synthesis
+from velc.controller import Table
 from velc.emit import code_names
 
 
@@ -88,8 +90,10 @@ def test_a_wrong_answer_from_synthesis_is_not_written(walk_task, tmp_path, monke
 
     def idle(*arguments):
         certificate = synthesise(*arguments)
-        segments = tuple(evolve(each, command=0 * each.command) for each in certificate.controller.segments)
-        return evolve(certificate, controller=evolve(certificate.controller, segments=segments))
+        segments = tuple(
+            replace(each, command=Table(0 * each.command.rows)) for each in certificate.controller.segments
+        )
+        return replace(certificate, controller=replace(certificate.controller, segments=segments))
 
     monkeypatch.setattr(synthesis, "synthesise", idle)
     assert "the checker rejected" in velc.build(walk_task, tmp_path / "out").message

@@ -6,8 +6,10 @@ import onnx
 import pytest
 
 import velc
+from support.damage import rewrite
 from support.tasks import TOO_FAR, WALK, contents, edit, write_task
 from velc.bundle import checking, emit, folder
+from velc.emit import REVISION
 
 
 def assert_rejected(bundle, reason, **options):
@@ -39,7 +41,7 @@ def test_the_report_is_not_read(walk_bundle):
     [
         ("walk.c", b"{0.5f}", b"{0.6f}"),
         ("walk.c", b"sum +=", b"sum -="),
-        ("walk.c", b"value <= radius", b"value < radius"),
+        ("walk.c", b"<= (most.bits", b"< (most.bits"),
         ("walk.h", b"WALK_OUTSIDE = 2", b"WALK_OUTSIDE = 0"),
         ("walk.h", b"[-0.01, 0.01]", b"[-0.01, 0.09]"),
         ("walk.h", b"float walk_real", b"float *walk_real"),
@@ -88,13 +90,12 @@ def test_use_resolves_only_inside_the_bundle(walk_bundle, walk_task):
 
 
 def test_the_certificate_cannot_point_outside(walk_bundle, walk_task):
-    path = walk_bundle / "certificate.json"
-    path.write_text(path.read_text().replace('"walk.vel"', '"../../project/walk.vel"'))
+    rewrite(walk_bundle, entry="../../project/walk.vel", sources=("../../project/walk.vel", "parts/plant.vel"))
     assert_rejected(walk_bundle, "is missing")
 
 
 def test_emit_takes_no_path_from_the_certificate(walk_bundle, tmp_path):
-    edit(walk_bundle / "certificate.json", b'"name":"walk"', b'"name":"../walk"')
+    rewrite(walk_bundle, name="../walk")
     before = contents(tmp_path)
     assert "is not a name that velc gives" in emit(walk_bundle).message
     assert contents(tmp_path) == before
@@ -110,6 +111,28 @@ def test_the_number_of_files_is_bounded(walk_bundle):
     for index in range(folder.MAX_ENTRIES):
         (walk_bundle / str(index)).touch()
     assert_rejected(walk_bundle, "files and folders")
+
+
+def test_code_of_another_revision_is_not_checked_and_emit_brings_it_up_to_date(walk_bundle):
+    before = contents(walk_bundle)
+    rewrite(walk_bundle, emitter=REVISION + 1)
+    assert_rejected(walk_bundle, "another release of velc wrote its code")
+    assert emit(walk_bundle).status == "certified"
+    assert contents(walk_bundle) == before
+
+
+def test_check_and_the_report_say_what_the_idle_command_is(built, tmp_path):
+    bundle = built(write_task(tmp_path, WALK + "idle u = -0.25\n"))
+    assert any("the idle command" in line and "`u` = -0.25" in line for line in velc.check(bundle).proved)
+    assert "<code>u</code> = -0.25" in (bundle / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_header_and_check_state_the_assumption_on_a_state_that_the_proof_leaves_out(built, tmp_path):
+    text = "state x, far input u in [-1, 1] next far = far + x next x = x + u init far, x = 0 task stay (x in [1, 2])"
+    bundle = built(write_task(tmp_path, text))
+    (line,) = (line for line in (bundle / "walk.h").read_text().splitlines() if "leaves out" in line)
+    assert "the state far, which may grow for ever. It is passed as a finite number" in line
+    assert "`far`, which may grow for ever, is passed as a finite number" in velc.check(bundle).assumed
 
 
 def test_a_cut_off_certificate_is_rejected(walk_bundle):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import velc
+from support.damage import rewrite
 from support.programs import velc as command
 from support.tasks import edit
 
@@ -37,7 +38,7 @@ def test_the_installed_library_draws_no_remark_whatever_its_line_endings(bundle)
     shapes = bundle / "source/std/shapes.vel"
     shapes.write_bytes(shapes.read_bytes().replace(b"\n", b"\r\n"))
     assert velc.check(bundle).library_differs == ()
-    assert "library" not in command("check", ".", cwd=bundle).stdout
+    assert all("library" not in command(each, ".", cwd=bundle).stdout for each in ("check", "sim"))
 
 
 def test_another_library_still_checks_and_every_form_of_the_answer_says_so(bundle):
@@ -49,12 +50,14 @@ def test_another_library_still_checks_and_every_form_of_the_answer_says_so(bundl
     assert "'std/shapes.vel' differs from the installed library" in lines[1]
     assert "proved:" not in lines and "proved, with the bundle's own library and not the installed one:" in lines
     assert "differs from the installed library" in command("emit", bundle).stdout
+    assert "'std/shapes.vel' differs from the installed library" in command("sim", bundle, "--runs", "1").stdout
+    assert json.loads(command("sim", bundle, "--runs", "1", "--json").stdout)["library_differs"] == ["std/shapes.vel"]
 
 
 def test_a_file_that_the_library_lacks_differs_too(bundle):
     (bundle / "source/std/shapes.vel").rename(bundle / "source/std/forms.vel")
     edit(bundle / "source/round.vel", b"std.shapes", b"std.forms")
-    edit(bundle / "certificate.json", b"std/shapes.vel", b"std/forms.vel")
+    rewrite(bundle, sources=("round.vel", "std/forms.vel"))
     assert velc.check(bundle).library_differs == ("std/forms.vel",)
 
 

@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import pytest
-from attrs import evolve
 
 import velc
 from closed_loop.loops import document_of
 from support.tasks import contents, edit
 from velc import synthesis
 from velc.bundle.building import pack
+from velc.controller import Table
 from velc.language import read_task
 from velc.synthesis.attempts import Attempts
 
@@ -47,8 +49,8 @@ def test_a_damaged_bundle_is_built_again(walk_task, walk_bundle, searches, file,
 
 def test_a_consistent_forgery_is_not_kept(walk_task, walk_bundle, searches):
     before, certificate = contents(walk_bundle), document_of(walk_bundle).certificate
-    segments = tuple(evolve(each, command=0 * each.command) for each in certificate.controller.segments)
-    forged = evolve(certificate, controller=evolve(certificate.controller, segments=segments))
+    segments = tuple(replace(each, command=Table(0 * each.command.rows)) for each in certificate.controller.segments)
+    forged = replace(certificate, controller=replace(certificate.controller, segments=segments))
     for path, content in pack("walk", read_task(walk_task), forged).items():
         (walk_bundle / path).write_bytes(content)
     assert velc.build(walk_task, walk_bundle, force=True)

@@ -7,19 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import ROOT
-
 VELC = [sys.executable, "-m", "velc"]
-PINNED = ROOT / "tests/pinned/format1/parked"
 needs_a_full_device = pytest.mark.skipif(sys.platform != "linux", reason="it writes to /dev/full")
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
 @pytest.mark.parametrize("buffering", ["", "1"])
-def test_a_closed_pipe_changes_neither_the_status_nor_stderr(options, buffering):
+def test_a_closed_pipe_changes_neither_the_status_nor_stderr(walk_bundle, options, buffering):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [*VELC, "check", PINNED, *options]
+    command = [*VELC, "check", walk_bundle, *options]
     environment = os.environ | {"PYTHONUNBUFFERED": buffering}
     with os.fdopen(writer, "w") as stdout:
         done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=environment, check=False)
@@ -27,12 +24,14 @@ def test_a_closed_pipe_changes_neither_the_status_nor_stderr(options, buffering)
 
 
 @needs_a_full_device
-@pytest.mark.parametrize("arguments", [["check", PINNED], ["check", PINNED, "--json"], ["--help"]])
+@pytest.mark.parametrize("arguments", [["check", "."], ["check", ".", "--json"], ["--help"]])
 @pytest.mark.parametrize("buffering", ["", "1"])
-def test_a_full_stdout_is_a_plain_error(arguments, buffering):
+def test_a_full_stdout_is_a_plain_error(walk_bundle, arguments, buffering):
     environment = os.environ | {"PYTHONUNBUFFERED": buffering}
     with Path("/dev/full").open("w") as stdout:
-        done = subprocess.run([*VELC, *arguments], stdout=stdout, stderr=subprocess.PIPE, env=environment, check=False)
+        done = subprocess.run(
+            [*VELC, *arguments], stdout=stdout, stderr=subprocess.PIPE, env=environment, cwd=walk_bundle, check=False
+        )
     first, second = done.stderr.decode().splitlines()
     assert (done.returncode, first.startswith("error: "), "No space left" in second) == (1, True, True)
 
@@ -47,7 +46,7 @@ def test_a_full_stderr_does_not_stop_a_build(walk_task, tmp_path):
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
-def test_no_stdout_at_all_leaves_the_status(options):
-    command = [*VELC, "check", PINNED, *options]
+def test_no_stdout_at_all_leaves_the_status(walk_bundle, options):
+    command = [*VELC, "check", walk_bundle, *options]
     done = subprocess.run(command, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1), check=False)
     assert (done.returncode, done.stderr) == (0, b"")

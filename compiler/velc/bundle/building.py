@@ -15,6 +15,7 @@ from velc.bundle.checksums import CHECKSUMS, checksums_of, write_checksums
 from velc.bundle.claiming import Claim, Precious, claim
 from velc.bundle.folder import CERTIFICATE, REPORT, SOURCE, Files, Unfit, read_files
 from velc.bundle.keeping import keep
+from velc.bundle.migration import completed
 from velc.bundle.options import Options, options_of
 from velc.bundle.output import Occupied, replace_folder
 from velc.bundle.results import Certified, Distilled, Failed, Invalid, Result
@@ -24,7 +25,7 @@ from velc.controller.writing import write_document
 from velc.emit import REVISION, code_files
 from velc.emit.names import bundle_name
 from velc.language import Program, TaskError, read_task
-from velc.proof import interface_of
+from velc.proof import Rejected, interface_of
 from velc.proof.checker import Enclosed
 
 log = logging.getLogger(__name__)
@@ -91,12 +92,17 @@ def begin(task: Path, folder: Path, options: Options) -> Job | Result:
             return job
         files, document = last
         is_edited = any(files.get(SOURCE + path) != content for path, content in job.program.files.items())
-        if is_edited or document.emitter != REVISION:
+        if is_edited:
             return evolve(job, last=files)
-        with contextlib.suppress(Malformed):
-            packed = pack(job.name, job.program, document.certificate)
-            if packed.items() <= files.items() and (result := _write(job, packed)):
-                log.info("%s has not changed, so its bundle was only checked; --fresh searches again", task)
+        with contextlib.suppress(Malformed, Rejected):
+            certificate = document.certificate
+            packed = pack(
+                job.name, job.program, certificate if document.emitter else completed(certificate, job.program.model)
+            )
+            is_current = document.emitter == REVISION
+            if (not is_current or packed.items() <= files.items()) and (result := _write(job, packed)):
+                done = "only checked" if is_current else "brought up to date with the same controller"
+                log.info("%s has not changed, so its bundle was %s; --fresh searches again", task, done)
                 return result
         return job
 

@@ -25,9 +25,8 @@ def emit(bundle: str | os.PathLike[str]) -> Result:
         accepted = prove(files)
         code = code_files(accepted.document.name, accepted.document.certificate.controller)
         compare_code({**files, **code}, code)
-        if (
-            accepted.document.emitter != REVISION
-        ):  # The certificate goes last, so a run that is cut short can be repeated.
+        if accepted.document.emitter != REVISION:
+            # The certificate goes last, so a run that is cut short can be repeated.
             code = {**code, CERTIFICATE: write_document(replace(accepted.document, emitter=REVISION))}
         return evolve(accepted.at(folder), kept=_rewrite(folder, files, code))
 

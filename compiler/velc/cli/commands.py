@@ -91,7 +91,7 @@ def check(folder: Path, against: Path | None) -> object:
 @bundle_argument
 @json_option
 def emit(folder: Path) -> object:
-    """Write a bundle's C, header and ONNX again from its certificate."""
+    """Write a bundle's C, header and ONNX again from its certificate, and bring an older bundle up to date."""
     from velc import bundle
 
     return bundle.emit(folder)

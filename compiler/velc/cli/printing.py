@@ -44,9 +44,13 @@ def _certified(outcome: Outcome) -> str:
     return f"certified {outcome['bundle']}: {counted(outcome['prefix_steps'], 'step')}, then {then}"
 
 
-def _notes(outcome: Outcome) -> Iterator[str]:
+def _library(outcome: Outcome) -> Iterator[str]:
     for path in outcome["library_differs"]:
         yield f"  warning: the bundle's {path!r} differs from the installed library: it is older, newer or edited"
+
+
+def _notes(outcome: Outcome) -> Iterator[str]:
+    yield from _library(outcome)
     if outcome["library_differs"]:
         yield "  the proof is about the bundle's copy; `velc check --against TASK.vel` tries the installed one"
     if outcome["kept"]:
@@ -93,6 +97,9 @@ def _sim(outcome: Outcome) -> Iterator[str]:
     bounds += f" on {', '.join(outcome['only'])}" if outcome["only"] and scale != 1 else ""
     noise = "extreme" if outcome["noise"] == "worst" else "random"
     yield f"{runs - len(faults)} of {counted(runs, 'simulated run')} did the task, under {noise} noise within {bounds}"
+    yield from _library(outcome)
+    if outcome["library_differs"]:
+        yield "  the runs follow the bundle's copy, and are judged by it"
     yield from _some([f"run {fault['run']}: {fault['text']}" for fault in faults])
     if any("OUTSIDE" in fault["text"] for fault in faults):
         yield "  OUTSIDE means that the controller saw a measurement that the proof rules out, and went idle"

@@ -58,7 +58,10 @@ class Mishap:
 
 @frozen
 class Simulated:
-    """`shown` is the run that the CSV holds: the longest that failed, or else the first."""
+    """`shown` is the run that the CSV holds: the longest that failed, or else the first.
+
+    `library_differs` is as for `Certified`.
+    """
 
     status: Literal["ok", "failed"]
     bundle: Path
@@ -70,6 +73,7 @@ class Simulated:
     faults: tuple[Mishap, ...]
     shown: int
     wrote: tuple[Path, ...]
+    library_differs: tuple[str, ...] = ()
 
 
 def try_out(
@@ -89,7 +93,7 @@ def try_out(
     if isinstance(accepted, Failed):
         return accepted
     try:
-        runs, verdicts = zip(*_judged_runs(folder, accepted, settings), strict=True)
+        runs, verdicts = zip(*_judged_runs(accepted, settings), strict=True)
     except TaskError as error:
         return Invalid(str(error))
     faults = tuple(_mishap(number, each) for number, each in enumerate(verdicts, 1) if not each)
@@ -117,6 +121,7 @@ def try_out(
         faults,
         shown,
         (*outputs.values(),),
+        accepted.library_differs,
     )
 
 
@@ -138,12 +143,13 @@ def _claim(kind: Output, path: Path, force: bool, taken: Mapping[Output, Path]) 
     return target
 
 
-def _judged_runs(folder: Path, accepted: Accepted, settings: Settings) -> Iterator[tuple[Run, Verdict]]:
+def _judged_runs(accepted: Accepted, settings: Settings) -> Iterator[tuple[Run, Verdict]]:
     """A run lasts as long as the proof promises that the task takes, so one that is late fails."""
     model, prefix, cycle = accepted.model, accepted.proof.prefix_steps, accepted.proof.cycle_steps
     laps = cycle and (settings.laps or max(FEWEST_LAPS, FEWEST_LOOP_STEPS // cycle))
     plant = Plant(scaled(model, scalable(model, settings.only), Fraction(str(settings.scale))))
-    controller, real = velrt.load(folder), FLOAT_TYPES[accepted.document.certificate.controller.interface.precision]
+    controller = velrt.Controller(accepted.document.certificate.controller)
+    real = FLOAT_TYPES[accepted.document.certificate.controller.interface.precision]
 
     def run(start: Array, noise: Noise) -> Run:
         return simulate(plant, controller, start, prefix + laps * cycle, noise, real)
