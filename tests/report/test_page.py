@@ -35,8 +35,9 @@ TASKS = ["paper/rooms9", "robots/pendulum", "library/shelves", "embedded/cart"]
 
 
 def scene_in(bundle):
-    accepted = accept(read_files(bundle))
-    return scene_of(accepted.model, accepted.document.certificate)
+    tubes = []
+    accepted = accept(read_files(bundle), tubes=tubes)
+    return scene_of(accepted.model, accepted.document.certificate, tubes)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -44,7 +45,7 @@ def test_the_drawn_tube_holds_hard_runs_and_no_margin_is_negative(built, task):
     bundle = built(ROOT / f"examples/{task}.vel")
     scene = scene_in(bundle)
     (piece,), plant, controller = scene.pieces, Plant(scene.model), velrt.load(bundle)
-    steps = len(piece.lasso) + scene.controller.steps()[1]
+    steps = len(piece.edge) + scene.controller.steps()[1]
     bands = piece.bands(steps)
     for run in hard_runs(scene.model, lambda start, noise: simulate(plant, controller, start, steps, noise), 4, 0):
         for name, values in zip(recorded_names(scene.model), [*run.states.T, *run.commands[:-1].T], strict=True):
@@ -79,7 +80,14 @@ def test_the_map_is_to_scale_and_keeps_a_thin_wall(built, tmp_path):
     assert (edge.least, edge.step, edge.unit) == (pytest.approx(0.2), 0, "x")
 
 
-def test_the_page_from_the_checkers_tubes_is_that_from_a_fresh_sweep_for_a_split_start(built, tmp_path):
+def test_the_page_from_the_checkers_tubes_is_that_from_a_fresh_sweep(built, tmp_path):
+    task = write_task(tmp_path, YARD)
+    accepted = accept(read_files(built(task)))
+    page = proof_page("walk", read_task(task), scene_of(accepted.model, accepted.document.certificate), accepted.proof)
+    assert page == (built(task) / "report.html").read_bytes()
+
+
+def test_each_piece_of_a_split_start_is_drawn(built, tmp_path):
     task = write_task(tmp_path, SPLIT)
     scene, page = scene_in(built(task)), (built(task) / "report.html").read_bytes()
     assert page == proof_page("walk", read_task(task), scene, accept(read_files(built(task))).proof)

@@ -15,6 +15,7 @@ from velc.report.scene import Scene, Trace
 
 WIDTH, HEIGHT = 440.0, 110.0
 OVERRUN = 1.015  # The time axis is this much longer than the steps, so that a last arrival shows.
+CONSTANT = 1e-9  # A command that moves by less than this share of its range is drawn against the whole range.
 
 
 @frozen(eq=False)
@@ -44,13 +45,15 @@ def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
     period = 1.0 if model.period is None else float(model.period)
     bands, windows = [piece.bands(steps) for piece in scene.pieces], list(_windows(scene, steps))
     ranges = {command.name: (float(command.range.low), float(command.range.high)) for command in model.inputs}
-    laps = sorted({piece.begins + piece.edge.loop for piece in scene.pieces if piece.edge.loop is not None})
+    spreads, (prefix, cycle) = [piece.spreads(steps) for piece in scene.pieces], scene.controller.steps()
 
     def chart(name: str) -> Element:
         tubes, mine = [band[name] for band in bands], [window for window in windows if name in window.bounds]
         reach = reach_of(tubes, (trace.values[name] for trace in traces))
         span = including(reach, thresholds((window.bounds[name] for window in mine), name), 2.0)
         span = including(span, ranges.get(name, ()), 50.0)
+        if name in ranges and span[1] - span[0] < CONSTANT * (ranges[name][1] - ranges[name][0]):
+            span = ranges[name]
         frame = Frame((0, OVERRUN * steps * period), padded(span, 0.1), WIDTH, HEIGHT)
 
         def pixels(values: Array, begins: int = 0) -> tuple[Array, Array]:
@@ -64,11 +67,15 @@ def charts_of(scene: Scene, traces: Sequence[Trace] = ()) -> list[Element]:
         if name in ranges:
             beyond = boxes(0, WIDTH, frame.y([-np.inf, ranges[name][1]]), frame.y([ranges[name][0], np.inf]))
             marks.insert(0, element("path", "wall", d=beyond, tip="out of range"))
-        marks += [element("path", "lap", d=f"M{frame.x(period * step):.1f},0V{HEIGHT:g}") for step in laps[-1:]]
-        for (low, middle, high), begins in zip(tubes, (piece.begins for piece in scene.pieces), strict=True):
-            (x, below), (_, above) = pixels(low, begins), pixels(high, begins)
+        if cycle:
+            marks.append(element("path", "lap", d=f"M{frame.x(period * prefix):.1f},0V{HEIGHT:g}"))
+        for piece, (_, middle, _), spread in zip(scene.pieces, tubes, spreads, strict=True):
+            (x, below), (_, above) = (pixels(side, piece.begins - piece.lead) for side in spread[name])
             outline = line(np.append(x, x[::-1]), np.append(below, above[::-1])) + "z"
-            marks += [element("path", "tube", d=outline), element("path", "reference", d=line(*pixels(middle, begins)))]
+            marks += [
+                element("path", "tube", d=outline),
+                element("path", "reference", d=line(*pixels(middle, piece.begins))),
+            ]
         marks += [trace_mark(trace, *pixels(trace.values[name])) for trace in traces if len(trace.values[name])]
         low, _, high = np.hstack(tubes)
         return frame.draw(name, f"tube from {low.min():.4g} to {high.max():.4g}", marks)
@@ -83,23 +90,20 @@ def trace_mark(trace: Trace, x: Array, y: Array) -> Element:
 
 
 def _windows(scene: Scene, steps: int) -> Iterator[_Window]:
-    times: dict[Clause, list[Array]] = {}
+    during: dict[Clause, Array] = {}  # Marks on the instants, and on the steps between them.
     for piece in scene.pieces:
         order = piece.order(steps)
-        during: dict[Clause, Array] = {}
         for demand in piece.demands:
-            marked = during.setdefault(demand.clause, np.zeros(2 * len(order) + 1))  # instants, and the steps between
+            marked = during.setdefault(demand.clause, np.zeros(2 * steps + 1))
             active = 2 * np.flatnonzero((demand.steps.start <= order) & (order < demand.steps.stop))
             for offset in (2,) if demand.parts == AT_THE_END else (0, 1, 2):
-                marked[active + offset] = 1
-        for clause, marked in during.items():
-            times.setdefault(clause, []).append(piece.begins + stretches(marked > 0) / 2)
+                marked[2 * piece.begins + active + offset] = 1
     goals = scene.goals
-    for clause, found in times.items():
+    for clause, marked in during.items():
         named = [(part, names_of(part)) for part in conjuncts(clause.predicate)]
         alone = dict.fromkeys(name for _, names in named if len(names) == 1 for name in names)
         bounds = {name: AllOf(tuple(part for part, names in named if names == {name})) for name in alone}
-        yield _Window(bounds, np.hstack(found), clause in goals, clause.text)
+        yield _Window(bounds, stretches(marked > 0) / 2, clause in goals, clause.text)
 
 
 def _shade(window: _Window, name: str, frame: Frame, period: float) -> Element:

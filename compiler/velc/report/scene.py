@@ -14,11 +14,12 @@ from velc.model.predicate import Clause
 from velc.proof.checker import Case, Enclosed, enclose
 from velc.proof.demands import Demand, demands_of
 from velc.proof.edge import Edge
-from velc.proof.entry import initial_box, start_set
+from velc.proof.entry import hull_of, initial_box, start_set
 from velc.proof.keys import keys_of
 from velc.proof.paths import Path
 from velc.proof.system import System
 from velc.proof.tube import Tube
+from velc.report.arrivals import arrivals_of
 
 _UNBOUNDED = np.array([[-np.inf], [0], [np.inf]])
 
@@ -33,13 +34,19 @@ class Trace:
 
 @frozen(eq=False)
 class Piece:
-    """The runs along one edge. `start` is their box, (states, 2), at a step such as `begins`."""
+    """The runs along one edge. `start` is their box, (states, 2).
+
+    The last of them `begins` it at that step, and others up to `lead` steps sooner. Where they go on to another edge,
+    `finish` is their box then.
+    """
 
     system: System
     edge: Edge
     tube: Tube
     start: Array
     begins: int
+    lead: int = 0
+    finish: Array | None = None
 
     @property
     def demands(self) -> list[Demand]:
@@ -60,6 +67,19 @@ class Piece:
             bands[command.name] = np.array([low, (low + high) / 2, high])
         return {name: np.where(np.isfinite(band), band, _UNBOUNDED) for name, band in bands.items()}
 
+    def spreads(self, steps: int) -> dict[str, Array]:
+        """The (least, greatest) of each of the `bands` whenever a run began, from step `begins - lead` on."""
+        spreads = {}
+        for name, band in self.bands(steps + self.lead).items():
+            count = band.shape[1]
+            spread = np.tile([[np.inf], [-np.inf]], count + self.lead * (self.edge.loop is None))
+            for shift in range(self.lead + 1):
+                part = spread[:, shift : shift + count]
+                low, _, high = band[:, : part.shape[1]]
+                part[:] = np.minimum(part[0], low), np.maximum(part[1], high)
+            spreads[name] = spread
+        return spreads
+
     def _state(self, index: int, order: NDArray[np.intp]) -> Array:
         state, rows = self.system.states[index], np.append(0, order + 1)
         middle, extent = self.edge.boxes.centre[rows, index], self.tube.extent[rows, 1 + index]
@@ -69,6 +89,10 @@ class Piece:
             middle = _turned(np.unwrap(middle), middle[0], start.mean())
         band = np.array([middle - extent, middle, middle + extent])
         band[::2, 0] = start
+        if self.finish is not None:  # The last row is the next edge's, whose centre may be far from these runs.
+            finish = self.finish[index]
+            finish = _turned(finish, finish.mean(), middle[-2]) if state.is_angle else finish
+            band[:, -1] = finish[0], finish.mean(), finish[1]
         for node, column in self.system.quantities.items():
             if node.name == state.name and not state.is_angle:  # These bounds need not be symmetric, so are tighter.
                 low, high = self.tube.quantities[order, -1, column].T
@@ -101,14 +125,9 @@ def scene_of(model: Model, certificate: Certificate, found: Sequence[Enclosed] =
     with np.errstate(all="ignore"):
         for each in found or [_first_edge(model, certificate, graph)]:
             by_path.setdefault(each.path, []).append(each)
-    begins = {branch.segment: 0 for branch in controller.start}
-    for index in (order := list(begins)):
-        for branch in controller.segments[index].successors:
-            order += [] if branch.segment in begins else [branch.segment]
-            begins.setdefault(branch.segment, begins[index] + len(controller.segments[index]))
-    return Scene(
-        model, graph, controller, tuple(_piece(cells, begins[path.segments[0]]) for path, cells in by_path.items())
-    )
+        arrivals = arrivals_of(controller)
+        pieces = tuple(_piece(cells, *arrivals[path.segments[0]]) for path, cells in by_path.items())
+    return Scene(model, graph, controller, pieces)
 
 
 def _first_edge(model: Model, certificate: Certificate, graph: Graph) -> Enclosed:
@@ -127,7 +146,7 @@ def _apart(one: Enclosed, other: Enclosed) -> Array:
     return np.pad(gaps, ((0, 0), (1, one.system.blocks.parameters)))
 
 
-def _piece(cells: Sequence[Enclosed], begins: int) -> Piece:
+def _piece(cells: Sequence[Enclosed], earliest: int, latest: int) -> Piece:
     """One tube that holds those of all the cells. It takes each step as a whole if they do not cut it alike."""
 
     def hull(bounds: Sequence[Array] | Array) -> Array:
@@ -147,4 +166,9 @@ def _piece(cells: Sequence[Enclosed], begins: int) -> Piece:
             quantities if len({each.shape for each in quantities}) == 1 else list(map(whole_steps, quantities))
         ),
     )
-    return Piece(first.system, first.edge, tube, hull(np.array([each.start for each in cells], float)), begins)
+    start, finish = hull(np.array([each.start for each in cells], float)), None
+    if first.path.leaves and first.path.loop is None:
+        finish = hull(
+            np.array([hull_of(each.system, each.tube.ends, each.edge.boxes.centre[-1]) for each in cells], float)
+        )
+    return Piece(first.system, first.edge, tube, start, latest, latest - earliest, finish)
