@@ -1,6 +1,7 @@
 """Faults planted in real bundles, or in the world around them, which the task monitor must report."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from attrs import define, evolve, frozen
@@ -8,6 +9,7 @@ from attrs import define, evolve, frozen
 from closed_loop.loops import EXAMPLES, Loop, document_of, task_file
 from support.drivers import compiled_c
 from support.tasks import edit
+from velc.controller import Table
 from velc.emit import code_files
 from velc.language import read_task
 from velc.simulate import Corner, Fault, Plant, Status
@@ -62,7 +64,8 @@ def test_a_wrong_gain_in_the_c(built, sound, tmp_path, task, factor):
     loop, _ = sound(task)
     document = document_of(built(task_file(task)))
     right = document.certificate.controller
-    wrong = evolve(right, segments=tuple(evolve(part, gain=factor * part.gain) for part in right.segments))
+    segments = (replace(part, gain=Table(factor * part.gain.values, part.gain.knots)) for part in right.segments)
+    wrong = replace(right, segments=tuple(segments))
     for name, content in code_files(document.name, wrong).items():
         (tmp_path / name).write_bytes(content)
     controller = compiled_c(tmp_path)

@@ -4,20 +4,18 @@ import numpy as np
 import pytest
 import torch
 from attrs import evolve
-from velc.proof.lasso import lasso_of
-from velc.proof.start import initial_box
 
 from closed_loop.loops import document_of
 from support.programs import ROOT
 from velc.language import read_task
 from velc.model.graph import graph_of
-from velc.proof.checker import system_for
+from velc.proof.entry import initial_box
 from velc.proof.steps import steps_of
 from velc.proof.sweep import sweep
 from velc.proof.tube import tube_of
 from velc.synthesis.clock import Clock
 from velc.synthesis.closing import stored_envelope
-from velc.synthesis.earlier import reference_of
+from velc.synthesis.earlier import Earlier, resumed
 from velc.synthesis.feedback.approximate import APPROXIMATE
 from velc.synthesis.feedback.envelope import narrowest
 from velc.synthesis.learning.draft import Draft
@@ -37,12 +35,11 @@ def proved(built):
     def read(name):
         task = ROOT / f"{name}.vel"
         model, certificate = read_task(task).model, document_of(built(task)).certificate
-        graph = graph_of(model.task)
-        system = system_for(certificate.controller, model, graph)
-        plant, reference = plant_for(system, initial_box(system))[0], reference_of(certificate, system, graph)
-        gain = lasso_of(certificate, certificate.controller.start[0].segment, system, graph).gain
+        found = resumed(Earlier(model, certificate), model, graph_of(model.task))
+        system, reference, gain = found.system, found.reference, found.gain
+        plant = plant_for(system, initial_box(system))[0]
         draft = Draft(plant, scales_of(plant, reference.route, initial_box(system)), reference, gain)
-        widths = narrowest(plant, len(reference), certificate.hints.substeps)
+        widths = narrowest(plant, len(reference), found.substeps)
         with np.errstate(all="ignore"):
             return draft, stored_envelope(plant, draft.scales.box, reference, gain, widths, Clock.allowing(60))
 
@@ -52,11 +49,11 @@ def proved(built):
 @pytest.mark.parametrize("name", TASKS)
 def test_torch_and_numpy_sweep_the_same_tube(proved, name):
     draft, envelope = proved(name)
-    lasso, system = envelope.lasso, draft.plant.system
-    on_torch = evolve(lasso, **{key: traced(tensor_of(getattr(lasso, key))) for key in ("command", "gain", "ranges")})
+    edge, system = envelope.edge, draft.plant.system
+    on_torch = evolve(edge, **{key: traced(tensor_of(getattr(edge, key))) for key in ("command", "gain", "ranges")})
     start = np.diag(envelope.tube.extent[0])
     with np.errstate(all="ignore"):
-        both = [steps_of(system, each, APPROXIMATE) for each in (lasso, on_torch)]
+        both = [steps_of(system, each, APPROXIMATE) for each in (edge, on_torch)]
         first, second = (tube_of(system, steps, sweep(steps, start, None, 20)) for steps in both)
     for part in ("extent", "commands", "changes", "quantities"):
         np.testing.assert_allclose(plain(getattr(second, part)), getattr(first, part), rtol=1e-7, atol=1e-9)

@@ -3,6 +3,7 @@
 import pytest
 
 import velc
+import velrt
 from closed_loop.loops import document_of
 from support.programs import ROOT
 from support.tasks import contents
@@ -45,10 +46,25 @@ def test_the_start_is_split_only_where_it_must_be(name, is_split, built):
 
 
 def test_pieces_join_and_share_one_cycle(built):
-    controller = document_of(built(ROOT / "tests/kinds/wide_then_patrol.vel")).certificate.controller
+    certificate = document_of(built(ROOT / "tests/kinds/wide_then_patrol.vel")).certificate
+    controller = certificate.controller
     cycles = {tuple(controller.lasso(branch.segment)[1]) for branch in controller.start}
     assert len(controller.start) > 1
     assert len(cycles) == 1
+    (merge,) = (index for index, hints in enumerate(certificate.hints.cells[0].segments) if hints.stored)
+    assert all(merge in controller.reachable(branch.segment) - {branch.segment} for branch in controller.start)
+
+
+@pytest.mark.parametrize("name", ["sides_by_ensure", "sides_by_deadline"])
+def test_the_pieces_of_a_start_take_different_sides_of_a_choice(name, built):
+    task = ROOT / f"tests/kinds/{name}.vel"
+    assert "or, by its first measurement" in velc.check(built(task), against=task).proved[0]
+    controller, stages = velrt.load(built(task)), []
+    for x in (1, -1):
+        controller.reset()
+        assert controller.step([x])[1] is velrt.Status.RUNNING
+        stages.append(controller.stage)
+    assert stages == [0, 1]
 
 
 @pytest.mark.parametrize(
