@@ -14,7 +14,8 @@ ROUNDS = 12
 
 def zonotope_of(stored: StoredSet) -> Array:
     sides = Ball.of(stored.directions) * Ball.of(stored.sizes)
-    box = from_box(Ball.of(stored.centre, up(np.abs(stored.box) + sides.radius.sum(1))))
+    rounding = np.where(stored.directions == 1, 0, sides.radius).sum(1)
+    box = from_box(Ball.of(stored.centre, up(np.abs(stored.box) + rounding)))
     return np.hstack([box, np.pad(sides.middle, ((1, 0), (0, 0)))])
 
 
@@ -31,20 +32,23 @@ def needs_of(
     Each column of the zonotope, less the centre for the first, is directions @ weights + residue. Any weights are
     sound, since the residue is bounded.
 
-    The last coordinates are parameters, which a run keeps within `radii`. A weight or a residue that is exactly a
-    parameter needs no more than its radius. Otherwise rounding would widen it at each visit, and no cycle could close.
+    The last coordinates are parameters, which a run keeps within `radii`. A parameter's own direction has 1 in its
+    row and 0 in those of the others. Its weight is then the parameter, and needs no more than the radius. Otherwise
+    rounding would widen the parameter at each visit, and no cycle could close.
     """
     columns = Ball.join([Ball.of(zonotope[1:, :1]) - Ball.of(centre[:, None]), Ball.of(zonotope[1:, 1:])], 1)
     first, count = len(centre) - len(radii), directions.shape[1]
     weights, sizes, is_free = np.zeros((count, zonotope.shape[1])), np.zeros(count), np.ones(count, bool)
     for i, axis in enumerate(np.eye(len(radii))):
-        own = np.flatnonzero((directions[first:].T == axis).all(1))[:1]
+        own = np.flatnonzero((axis == directions[first:].T).all(1))[:1]
         weights[own], sizes[own], is_free[own] = zonotope[1 + first + i], radii[i], False
     spanned = directions[:, is_free].any(1)
     if spanned.any():
         weights[is_free] = _weights(directions[spanned][:, is_free], (columns.middle - directions @ weights)[spanned])
     box = up((columns - Ball.of(directions) @ Ball.of(weights)).size.sum(1))
-    box[first:] = np.where((centre[first:] == 0) & ~directions[first:].any(1), radii, box[first:])
+    # Such a row's residue is the parameter itself, or exactly 0 if it has a direction of its own.
+    is_plain = (centre[first:] == 0) & ~directions[first:, is_free].any(1)
+    box[first:] = np.where(is_plain, np.where(directions[first:].any(1), 0, radii), box[first:])
     return np.where(is_free, up(np.abs(weights).sum(1)), sizes), box
 
 
