@@ -8,10 +8,10 @@ from unittest import mock
 import numpy as np
 from flint import arb, ctx
 
+from support.precise import exact, support
 from velc.proof.ball import TURN, Ball, above, below, up
 from velc.proof.zonotope import from_box, reduce
 
-exact = np.vectorize(Fraction, otypes=[object])
 SCALES = [(-3, 3), (-60, 60), (-1074, -1000), (-560, -500), (500, 520), (1015, 1024), (-1074, 1024)]
 
 
@@ -104,11 +104,6 @@ def test_a_ball_holds_the_ends_that_it_is_made_from():
 def test_a_turn_holds_two_pi():
     with ctx.workprec(200):
         assert abs(2 * arb.pi() - float(TURN.middle)) < float(TURN.radius)
-
-
-def support(zonotope, direction):
-    along = exact(direction) @ exact(zonotope)
-    return along[0] + np.abs(along[1:]).sum()
 
 
 def test_the_zonotope_of_a_box_is_the_box():

@@ -168,8 +168,9 @@ def test_a_tube_holds_integrations_under_disturbances_that_switch_inside_a_perio
             assert (np.abs(state) <= tube.extent[step + 1, 1:4] + 1e-10).all()
 
 
+@pytest.mark.parametrize("tight", [True, False])
 @pytest.mark.parametrize("seed", range(6))
-def test_a_closed_loop_holds_the_worst_case_of_a_linear_plant_for_all_time(seed):
+def test_a_closed_loop_holds_the_worst_case_of_a_linear_plant_for_all_time(seed, tight):
     """The worst value of x at step t is a sum over the earlier steps, which 400 steps take to its limit."""
     random, lap = np.random.default_rng(seed), 1 + seed % 3
     turn = random.uniform(0.1, 2)
@@ -178,7 +179,7 @@ def test_a_closed_loop_holds_the_worst_case_of_a_linear_plant_for_all_time(seed)
     text += f"next x = {a} * x + {b} * y + p  next y = -{b} * x + {a} * y + u + w\n"
     commands = np.round(4 * random.normal(size=(lap, 1))) / 8
     text += "init x in [0, 0.01] and y = 0  task repeat (achieve (x <= 99))"
-    made = claim(text, Leg(0, lap, commands, then=0), laps=-(-12 // lap), columns=10)
+    made = claim(text, Leg(0, lap, commands, then=0), laps=-(-12 // lap), columns=10, tight=tight)
     made.verify()
     low, high = bounds_of(made, made.tube(), "x")[:, 0].T
     matrix, centre, power, drift, pushed = np.array([[a, b], [-b, a]]), np.array([0.005, 0]), np.eye(2), 0, 0

@@ -6,7 +6,7 @@ import pytest
 import velc
 import velrt
 from support.forge import Leg, claim
-from support.forgeries import FORGERIES, IMPOSSIBLE, PATROL, SPIN
+from support.forgeries import FORGERIES, IMPOSSIBLE, PATROL, SPIN, WALK
 from velc.bundle.building import pack
 from velc.controller import Malformed, Table
 from velc.language import Program
@@ -18,8 +18,9 @@ from velc.simulate import Corner, Plant, judge, simulate
 def test_a_forgery_is_rejected_with_the_reason_and_its_twin_is_accepted(name):
     make, reason = FORGERIES[name]
     forged, honest = make(True), make(False)
-    with pytest.raises(Rejected, match=reason):
-        forged.verify()
+    for tight in (True, False):
+        with pytest.raises(Rejected, match=reason):
+            forged.with_hints(tight=tight).verify()
     assert honest.verify().proved
 
 
@@ -38,6 +39,13 @@ def test_a_segment_without_steps_makes_no_certificate(loop):
     successors = made.certificate.controller.segments[0 if loop else 1].successors
     with pytest.raises(Malformed, match="segment 1 has no steps"):
         made.with_segment(1, successors=successors, **empty)
+
+
+def test_the_end_of_a_task_stores_no_set():
+    made = claim(WALK + "init x = 0  task achieve true", Leg(0, 1, stored="box"))
+    assert made.verify().prefix_steps == 1
+    with pytest.raises(Malformed, match="stores no set"):
+        made.with_segment_hints(1, stored=made.hints(0).stored)
 
 
 def test_a_split_start_on_an_angle_checks_as_a_bundle_and_holds_at_the_edges_of_its_guards(tmp_path):

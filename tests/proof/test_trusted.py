@@ -1,23 +1,40 @@
-"""docs/soundness.md lists all the trusted files. Run this file to bring their sizes up to date."""
+"""docs/soundness.md lists all the trusted files, in tiers. Run this file to bring their sizes up to date."""
 
 import ast
 import re
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/soundness.md"
-FOLDERS = [f"compiler/velc/{name}" for name in ("proof", "graph", "controller", "language", "emit", "bundle")]
-FOLDERS += ["runtime/velrt"]
-CHECKING = {"checking.py", "folder.py", "results.py"}  # The part of `bundle` that gives a verdict.
 WORDING = {"diagnosis", "excerpt", "hints"}  # The modules of `language` that only word errors.
-UNTRUSTED = {"floating", *WORDING}
-TABLE = re.compile(r"^\| Folder \| Code.*?\n\n", re.M | re.S)
+RUNNING = {"__init__", "_controller", "rows"}  # The modules of velrt that are not its reader.
+MIGRATION = ROOT / "compiler/velc/bundle/migration.py"
+TABLE = re.compile(r"^\| Tier \| Folder.*?\n\n", re.M | re.S)
 
 
-def trusted(folder):
-    files = (path for path in sorted((ROOT / folder).rglob("*")) if path.suffix in (".py", ".lark", ".jinja"))
-    return [path for path in files if (path.name in CHECKING if "bundle" in folder else path.stem not in UNTRUSTED)]
+def files_in(folder, only=None, but=()):
+    paths = (path for path in sorted((ROOT / folder).rglob("*")) if path.suffix in (".py", ".lark", ".jinja"))
+    return folder, [path for path in paths if path.stem not in but and (only is None or path.stem in only)]
+
+
+TIERS = {
+    "Checker": [
+        files_in("compiler/velc/proof"),
+        files_in("compiler/velc/model", but={"floating", "margins"}),
+        files_in("compiler/velc/controller", but={"writing"}),
+        files_in("runtime/velrt", but=RUNNING),
+        files_in("compiler/velc/bundle", only={"checking", "folder", "results"}),
+    ],
+    "Emitters and runtime": [files_in("compiler/velc/emit"), files_in("runtime/velrt", only=RUNNING)],
+    "Front end": [files_in("compiler/velc/language", but=WORDING)],
+}
+
+
+def trusted(*tiers):
+    return [path for tier in tiers or TIERS for _, paths in TIERS[tier] for path in paths]
 
 
 def size(path):
@@ -32,27 +49,29 @@ def size(path):
     return len(code), len(lines)
 
 
+def total(paths):
+    return tuple(map(sum, zip(*map(size, paths), strict=True)))
+
+
 def table():
-    rows, everything = ["| Folder | Code | All | Files, with their lines of code |", "|---|--:|--:|---|"], []
-    for folder in FOLDERS:
-        sizes = {path.name: size(path) for path in trusted(folder)}
-        code, lines = map(sum, zip(*sizes.values(), strict=True))
-        everything.append((code, lines))
-        files = ", ".join(f"`{name}` {each[0]}" for name, each in sizes.items())
-        rows.append(f"| `{folder}` | {code} | {lines} | {files} |")
-    code, lines = map(sum, zip(*everything, strict=True))
-    return "\n".join([*rows, f"| Total | {code} | {lines} | |"]) + "\n\n"
+    rows = ["| Tier | Folder | Code | All | Files, with their lines of code |", "|---|---|--:|--:|---|"]
+    for tier, folders in TIERS.items():
+        rows.append("| **{}** | | **{}** | **{}** | |".format(tier, *total(trusted(tier))))
+        for folder, paths in folders:
+            files = ", ".join(f"`{path.name}` {size(path)[0]}" for path in paths)
+            rows.append("| | `{}` | {} | {} | {} |".format(folder, *total(paths), files))
+    return "\n".join(rows) + "\n\n"
 
 
-def test_the_page_lists_every_trusted_file_and_about_the_true_total():
+def test_the_page_lists_every_trusted_file_and_about_the_true_totals():
     listed, true = TABLE.search(PAGE.read_text())[0], table()
     assert re.findall("`.*?`", listed) == re.findall("`.*?`", true), f"run `python {__file__}`"
-    totals = (map(int, re.findall(r"\d+", text.split("Total")[1])) for text in (listed, true))
-    assert all(abs(stated - counted) <= counted / 50 for stated, counted in zip(*totals, strict=True))
+    stated, counted = (np.array(re.findall(r"\*\*(\d+)", text), int).reshape(-1, 2) for text in (listed, true))
+    assert (np.abs(stated - counted).sum(0) <= counted.sum(0) / 50).all(), f"run `python {__file__}`"
 
 
 def trusted_code():
-    return {path: ast.parse(path.read_text()) for folder in FOLDERS for path in trusted(folder) if path.suffix == ".py"}
+    return {path: ast.parse(path.read_text()) for path in trusted() if path.suffix == ".py"}
 
 
 def file_of(module):
@@ -73,11 +92,12 @@ def is_wording(path):
     return path.parent.name == "language" and path.stem in WORDING
 
 
-def test_trusted_files_import_only_trusted_files_and_wording():
+def test_trusted_files_import_only_trusted_files_wording_and_the_migration():
+    """What the migration returns is a certificate, which is then checked."""
     code = trusted_code()
     imported = {path for tree in code.values() for _, path in imports(tree)}
     assert ROOT / "compiler/velc/proof/sweep.py" in imported
-    assert {path for path in imported if not is_wording(path)} <= code.keys()
+    assert {path for path in imported if not is_wording(path)} - code.keys() == {MIGRATION}
 
 
 def refusing(tree):

@@ -297,4 +297,4 @@ def _improved_stored(stored, arrivals, radii):
         return stored, False
     holds = (sizes <= stored.sizes).all() and (box <= stored.box).all()
     sizes = np.where(stored.directions[first:].any(0), sizes, (1 + SLACK) * sizes)
-    return replace(stored, sizes=sizes, box=np.concatenate([(1 + SLACK) * box[:first], box[first:]]) + 1e-12), holds
+    return replace(stored, sizes=sizes, box=np.concatenate([(1 + SLACK) * box[:first] + 1e-12, box[first:]])), holds

@@ -1,7 +1,8 @@
-"""Expressions on Arb balls of 400 bits, written apart from the checker's enclosures."""
+"""Expressions on Arb balls of 400 bits, and zonotopes in rationals, written apart from the checker's enclosures."""
 
 from fractions import Fraction
 
+import numpy as np
 from attrs import frozen
 from flint import arb, ctx, fmpq
 
@@ -41,3 +42,12 @@ class Precise:
         if node.op == "wrap":
             return operand - 2 * arb.pi() * (operand / (2 * arb.pi()) + 0.5).floor()
         return getattr(operand, node.op)()
+
+
+exact = np.vectorize(Fraction, otypes=[object])
+
+
+def support(zonotope, direction):
+    """How far the zonotope reaches in that direction, in rationals."""
+    along = exact(direction) @ exact(zonotope)
+    return along[0] + np.abs(along[1:]).sum()
