@@ -138,7 +138,8 @@ def test_its_old_and_new_c_give_the_same_commands_and_statuses(bundle, copy):
             self.faults = [random.choice([0, 0, 0.1, 50, np.nan, np.inf]), *[0] * random.integers(loop.steps)]
 
         def step(self, x):
-            x = x + (self.faults.pop() if self.faults else 0) * (np.arange(len(x)) == random.integers(len(x)))
+            x = np.array(x)
+            x[random.integers(len(x))] += self.faults.pop() if self.faults else 0
             (u, status), (new_u, new_status) = old.step(x), new.step(x)
             assert (u.tobytes(), status) == (new_u.tobytes(), new_status)
             statuses.add(status)

@@ -32,5 +32,6 @@ def awaited(find):
 
 
 def searching_children(process):
-    children = psutil.Process(process.pid).children()
-    return [child for child in children if any("casadi" in each.path for each in child.memory_maps())]
+    """Until it runs its own program, any child has its parent's memory, so the command line is tested first."""
+    workers = [child for child in psutil.Process(process.pid).children() if "popen_loky" in " ".join(child.cmdline())]
+    return [child for child in workers if any("casadi" in each.path for each in child.memory_maps())]
