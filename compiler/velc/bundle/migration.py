@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from velc.controller import Certificate, Segment
 from velc.model import Model
+from velc.model.expression import in_order
 from velc.model.graph import graph_of
 from velc.proof.checker import system_for
 from velc.proof.keys import keys_of
@@ -17,7 +18,9 @@ def completed(certificate: Certificate, model: Model) -> Certificate:
     stages = {segment.stage for segment in controller.segments}
     require(stages <= {None, *range(len(graph.stages))}, "the plan names a stage that the task lacks")
     keys = keys_of(model, graph)
-    operands = tuple(keys[node] for node in system_for(controller, model, graph).operands)
+    compared = (each.written or each.quantity for each in system_for(controller, model, graph).comparisons)
+    nonlinear = (node for node in in_order([*(state.update for state in model.states), *compared]) if node.is_nonlinear)
+    operands = tuple(keys.get(node, "") for node in dict.fromkeys(each for node in nonlinear for each in node.operands))
 
     def labelled(segment: Segment) -> Segment:
         return segment if segment.stage is None else replace(segment, label=label_of(graph.stages[segment.stage]))

@@ -33,6 +33,7 @@ class Algebra:
         self._partial: set[Expr] = set()
         self._angles: set[Expr] = set()
         self._terms_copied = 0
+        self._absolute: dict[frozenset[Expr], Linear] = {}
 
     def variable(self, name: str, is_angle: bool, place: Place) -> Linear:
         node = self._add(name, Expr("variable", place, name=name))
@@ -123,6 +124,16 @@ class Algebra:
                 raise TaskError(f"the angle `{angle}` must be multiplied by a whole number", hint=ANGLE_RULE)
         node = self._apply(name, (self.node(operand, place),), place, partial=name in ("tan", "log"))
         return Linear(ZERO, {node: ONE})
+
+    def absolute(self, value: Linear, place: Place) -> Linear:
+        ramps = self.sum((ONE, self.function("ramp", side, place)) for side in (value, self.scaled(MINUS, value)))
+        self._absolute[frozenset(ramps.terms)] = value
+        return ramps
+
+    def under_absolute(self, value: Linear) -> Linear | None:
+        """`a`, if the terms of `value` are a multiple of those of abs(a)."""
+        weights = list(value.terms.values())
+        return self._absolute.get(frozenset(value.terms)) if len(weights) == 2 and weights[0] == weights[1] else None
 
     def _factored(self, value: Linear, place: Place) -> tuple[Real, Expr]:
         """`value` as a node times a constant that is not zero."""

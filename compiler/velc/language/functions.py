@@ -45,7 +45,7 @@ def apply(algebra: Algebra, name: str, arguments: Sequence[Linear], place: Place
         case "hypot":
             return algebra.power(algebra.sum((ONE, algebra.power(side, TWO, place)) for side in arguments), HALF, place)
         case "abs":
-            return algebra.sum([(ONE, ramp(x)), (ONE, ramp(algebra.scaled(MINUS, x)))])
+            return algebra.absolute(x, place)
         case "max":
             return reduce(greater, arguments)
         case "min":

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from velc.language import real
 from velc.language.algebra import MINUS, Algebra, Linear
 from velc.language.error import TaskError
 from velc.language.hints import ANGLE_RULE
 from velc.language.real import HALF, ONE, PI, ZERO, Real
+from velc.model.expression import Expr
 from velc.model.place import Place
 from velc.model.predicate import AllOf, AnyOf, Comparison, Predicate
 
@@ -63,8 +64,25 @@ def compare(algebra: Algebra, left: Linear, order: str, right: Linear, place: Pl
         excess = algebra.scaled(ONE / weight if lone else ONE if weight.sign > 0 else MINUS, excess)
         upper = upper == (weight.sign > 0)
     quantity, limit = algebra.node(Linear(ZERO, excess.terms), place), real.settled(-excess.constant)
+    if (inner := algebra.under_absolute(excess)) and weight.sign and excess.constant.sign == -1:
+        # abs(a) <= b is a in [-b, b], which needs no bound on a nonlinear function.
+        size, order = -excess.constant / algebra.ordered(excess)[0][1], "<" if strict == upper else "<="
+        sides = [
+            compare(algebra, Linear(-size), order, inner, place),
+            compare(algebra, inner, order, Linear(size), place),
+        ]
+        inside = all_of([Formula(_written(s.holds, quantity), _written(s.fails, quantity), s.partial) for s in sides])
+        return inside if upper else ~inside
     holds, fails = Comparison(quantity, limit, upper, strict), Comparison(quantity, limit, not upper, not strict)
     return Formula(holds, fails, algebra.is_partial(excess))
+
+
+def _written(predicate: Predicate, quantity: Expr) -> Predicate:
+    if isinstance(predicate, Comparison):
+        return evolve(predicate, written=quantity)
+    return (
+        type(predicate)(tuple(_written(part, quantity) for part in predicate.parts)) if predicate.parts else predicate
+    )
 
 
 def where_defined(algebra: Algebra, formula: Formula, zero: Linear, place: Place) -> Formula:

@@ -16,12 +16,16 @@ Truths = NDArray[np.bool_]
 
 @frozen(eq=False)
 class Comparison:
-    """`quantity <= limit` if `upper`, else `quantity >= limit`; `<` or `>` if `strict`."""
+    """`quantity <= limit` if `upper`, else `quantity >= limit`; `<` or `>` if `strict`.
+
+    Where it is one side of a comparison of an absolute value, `written` is that quantity. Format 1 gave hints for it.
+    """
 
     quantity: Expr
     limit: Number
     upper: bool
     strict: bool
+    written: Expr | None = None
 
 
 @frozen(eq=False)
