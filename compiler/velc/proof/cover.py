@@ -21,9 +21,15 @@ def is_covered(whole: Box, parts: Iterable[list[list[Interval]]], what: str) -> 
     return not gaps
 
 
+def _overlaps(arc: Interval, side: Interval) -> bool:
+    """Touching a side at its end covers nothing that its neighbours do not, and would only cut the gap to slivers."""
+    (a, b), (low, high) = arc, side
+    return a <= low <= b if low == high else a < high and low < b
+
+
 def _outside(box: Box, part: list[list[Interval]]) -> Iterator[Box]:
     """Boxes that hold all of `box` that is not in `part`."""
-    inside = [[(a, b) for a, b in arcs if a <= high and low <= b] for (low, high), arcs in zip(box, part, strict=True)]
+    inside = [[arc for arc in arcs if _overlaps(arc, side)] for side, arcs in zip(box, part, strict=True)]
     if not all(inside):
         yield box
         return
