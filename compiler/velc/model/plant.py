@@ -78,3 +78,8 @@ class Model:
     task: Task
     outputs: tuple[Output, ...] = ()
     cost: Expr | None = None
+
+    @property
+    def reads_all_states(self) -> bool:
+        """Whether the readings are just the states."""
+        return not self.outputs and not any(state.is_hidden for state in self.states)

@@ -1,9 +1,11 @@
 """What is tried on one way through the graph, from one box: seeds and tempers, the cheapest first."""
 
 import contextlib
+import copy
 import logging
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import evolve
@@ -26,6 +28,9 @@ from velc.synthesis.seeds.order import Seeds, rerouted
 from velc.synthesis.seeds.terrain import Terrain
 from velc.synthesis.shorten import pieces_of, revised_pieces
 
+if TYPE_CHECKING:
+    from velc.synthesis.robust.tuning import Tuning
+
 log = logging.getLogger(__name__)
 
 BRISK, CALM, CAUTIOUS = 0.02, 0.7, 6.0  # Weights of the commands' effort against the duration.
@@ -41,6 +46,8 @@ class Attempts:
         self.terrain = Terrain(plant, scales_of(plant, self.route, box))
         self.seeds, self.reserve = Seeds(self.terrain, self.route, clock), RESERVE
         self.sketched: Descent | None = None
+        self.quickest: Descent | None = None  # The sketch, as it was before any design changed it.
+        self.tuning: Tuning | None = None  # The robust solver's nearest thing to a proof.
         self.stuck: Descent | None = None  # The nearest thing to a motion, where none was found.
         self.nearest: Design | None = None  # The nearest thing to a proof.
 
@@ -73,6 +80,7 @@ class Attempts:
         motions = (self._motion(seed, BRISK, hasty) for seed in self.seeds.in_order(1 - reserve))
         motion = next(filter(None, motions), None)
         self.sketched = motion and (self._better_entry(motion) if motion.reference.route.loop else motion)
+        self.quickest = copy.copy(self.sketched)
         return self.sketched.reference if self.sketched else None
 
     def _better_entry(self, motion: Descent) -> Descent:
@@ -98,6 +106,20 @@ class Attempts:
         """What comes of the sketch."""
         if self.sketched and not self.starts_badly:
             yield from self._pieces(self.sketched, easings=6 if patient else 3)
+
+    def robust_pieces(self) -> Iterator[Piece]:
+        """What the robust solver makes of the sketch, each quicker than the last."""
+        if not self.quickest or self.starts_badly:
+            return
+        from velc.synthesis.robust.solver import solve_edge  # It loads scipy's optimisers, which most tasks never need.
+
+        log.info("tuning an LQG controller on a slower motion")
+        with contextlib.suppress(np.linalg.LinAlgError):
+            for found in solve_edge(self.quickest, self.clock):
+                if isinstance(found, Piece):
+                    yield found
+                elif not self.tuning or found.shortfall < self.tuning.shortfall:
+                    self.tuning = found
 
     def resumed_pieces(self, reference: Reference, gain: Array) -> Iterator[Piece]:
         """What comes of an earlier controller."""
@@ -127,7 +149,7 @@ class Attempts:
         descent = Descent(self.terrain.plant, self.terrain.scales, seed, effort, self.reserve, self.clock)
         with contextlib.suppress(np.linalg.LinAlgError):
             if find_motion(descent, self.reserve == RESERVE, 2 * len(seed) + 200 if hasty else np.inf):
-                return repaced(descent) if self.seeds.has_obstacles else descent
+                return repaced(descent) if self.seeds.has_obstacles and self.system.model.cost is None else descent
         if self.stuck is None or descent.violation < 0.7 * self.stuck.violation:
             self.stuck = descent
         return None

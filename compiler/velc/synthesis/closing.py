@@ -60,7 +60,7 @@ def _closed(design: Design, rounds: int, may_retune: bool, gain: Tables | None) 
                 plant, descent.scales.box, descent.reference, design.gains.table, design.widths, descent.clock, knots
             )
             if is_proof(plant, envelope):
-                return Piece(plant.system, descent.reference.route, envelope)
+                return Piece.of(plant.system, descent.reference.route, envelope)
             needed = envelope.room(plant)
             lacks = _lack(descent, needed)
             log.debug("not closed: %s, lacks %.3g", descent, lacks)

@@ -45,6 +45,8 @@ def resumed(earlier: Earlier, model: Model, graph: Graph) -> Resumed | None:
     """None after an edit that may have opened a better way, which only a fresh search would find."""
     certificate, old_graph = earlier.certificate, graph_of(earlier.model.task)
     old = system_for(certificate.controller, earlier.model, old_graph)
+    if not model.reads_all_states or not earlier.model.reads_all_states or len(certificate.hints.cells) > 1:
+        return None
     if _shape(earlier.model, old_graph) != _shape(model, graph) or len(certificate.controller.start) > 1:
         return None
     interface = interface_of(model, certificate.controller.interface.precision)

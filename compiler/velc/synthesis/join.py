@@ -33,7 +33,7 @@ def joins_of(whole: Attempts, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, 
     last = len(path) - 1 if loop is None else min(loop + 1, *(piece.route.loop or 0 for piece in pieces))
     longest_cycle = max(map(_cycle, pieces))
     for cut in range(1, last + 1):
-        if all(len(piece.envelope.edge) - piece.envelope.edge.legs[cut].start == 1 for piece in pieces):
+        if all(len(piece.edge) - piece.edge.legs[cut].start == 1 for piece in pieces):
             return  # One row is all that is left to share.
         log.info("joining the pieces after `%s`", pieces[0].route.stages[cut - 1].goal.text)
         hub = _hub(whole.system, pieces, cut)
@@ -47,23 +47,23 @@ def joins_of(whole: Attempts, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, 
 
 def _stored(tail: Piece, hub: Box) -> StoredSet:
     system = tail.system
-    zonotope = start_set(system, hub, tail.envelope.edge.boxes.centre[0])[1:]
+    zonotope = start_set(system, hub, tail.edge.boxes.centre[0])[1:]
     box = np.abs(zonotope[:, 1:]).sum(1)
     box[system.blocks.moving :] = 0.9 * system.parameters.radius + 0.1 * parameter_bound(system)
     return StoredSet(zonotope[:, 0], np.zeros((len(box), 0)), np.zeros(0), box)
 
 
 def _cycle(piece: Piece) -> int:
-    edge = piece.envelope.edge
+    edge = piece.edge
     return 0 if edge.loop is None else len(edge) - edge.loop
 
 
 def _hub(system: System, pieces: Sequence[Piece], cut: int) -> Box:
     """A box round the states and past commands of every piece after `cut` stages."""
-    steps = [piece.envelope.edge.legs[cut].start for piece in pieces]
-    centres = np.array([piece.envelope.edge.boxes.centre[step] for piece, step in zip(pieces, steps, strict=True)])
+    steps = [piece.edge.legs[cut].start for piece in pieces]
+    centres = np.array([piece.edge.boxes.centre[step] for piece, step in zip(pieces, steps, strict=True)])
     radii = np.array(
-        [piece.envelope.tube.extent[step, system.blocks.of_moving] for piece, step in zip(pieces, steps, strict=True)]
+        [piece.tube.extent[step, system.blocks.of_moving] for piece, step in zip(pieces, steps, strict=True)]
     )
     centres = centres[0] + wrapped(centres - centres[0], system.is_angle)
     radii = HUB_SLACK * radii + Floats.of(system.interface.precision).difference_error(centres, radii, system.is_angle)

@@ -10,6 +10,7 @@ import math
 import time
 
 import numpy as np
+from attrs import evolve
 
 from velc.controller import Certificate, Malformed, Precision
 from velc.model import Model
@@ -22,7 +23,7 @@ from velc.synthesis.attempts import RESERVE, Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.design import Design
 from velc.synthesis.earlier import Earlier, resumed
-from velc.synthesis.failure.message import NoProof, explain
+from velc.synthesis.failure.message import NoProof, explain, explain_estimate
 from velc.synthesis.join import joins_of
 from velc.synthesis.package import Piece, certificate_of
 from velc.synthesis.routes import BLOCKED, Arc, Cost, Way, arcs_of, cheapest_way
@@ -34,6 +35,7 @@ log = logging.getLogger(__name__)
 MOST_RIVALS = 3  # Proofs tried after the first that succeeds.
 MOST_RESHUFFLES = 3  # Ways sketched that only combine known edges anew.
 MOST_BLOCKED_WAYS = 12
+WIDE_START = 0.6  # The share of a tube due to `init`, above which splitting that is tried first.
 WORTH_RESCUING = 2.0  # The most excess.
 
 
@@ -53,8 +55,7 @@ def synthesise(
             search.run()
             timed_out = False
         if search.best is None:
-            miss = explain(search.graph, [*search.tried.values()], search.rejection, time_limit if timed_out else None)
-            raise NoProof(f"{miss}\n  {search.advice}", miss.nearest) if search.advice else miss
+            raise search.failure(time_limit if timed_out else None)
     return search.best
 
 
@@ -90,11 +91,20 @@ class _Search:
             return
         self._try_cheapest_ways()
         hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
+        if not self.model.reads_all_states:
+            return
+        wide = [each for each in hopeful if each.nearest and each.nearest.start_shares.sum() > WIDE_START]
+        for attempts in hopeful:
+            if self.best is None and attempts not in wide:
+                self._offer_robust(attempts)
         for attempts in hopeful:
             if self.best is None and (pieces := split_pieces([attempts], self.cores)) and self._offer(pieces):
                 # Sharing tables is worth a longer prefix.
                 joined = (self._verified(pieces, tail, cut) for tail, cut in joins_of(attempts, pieces))
                 self.best = next(filter(None, joined), self.best)
+        for attempts in wide:
+            if self.best is None:
+                self._offer_robust(attempts)
         if self.best is None and len(self.tried) > 1 and (pieces := split_pieces([*self.tried.values()], self.cores)):
             self._offer(pieces)
         if self.best is not None:
@@ -106,6 +116,21 @@ class _Search:
                 if any(self._offer([piece]) for pieces in turn for piece in pieces):
                     return
         self._rescue([attempts.nearest for attempts in hopeful if attempts.nearest])
+
+    def failure(self, time_limit: float | None) -> NoProof:
+        tried = [*self.tried.values()]
+        if self.model.reads_all_states:
+            miss = explain(self.graph, tried, self.rejection, time_limit)
+            return NoProof(f"{miss}\n  {self.advice}", miss.nearest) if self.advice else miss
+        if estimated := explain_estimate(tried, time_limit):
+            return estimated
+        # No motion was found, whatever is measured. The plant with every state in view shows why.
+        states = tuple(evolve(state, is_hidden=False) for state in self.model.states)
+        plain = _Search(evolve(self.model, states=states, outputs=()), self.interface.precision, self.clock)
+        with contextlib.suppress(OutOfTime):
+            for way in list(self.tried)[:1]:
+                plain._sketch(way)
+        return NoProof(str(plain.failure(time_limit)))
 
     def _rescue(self, stalled: list[Design]) -> None:
         """Hand the nearest miss to the differentiable verifier, if it is near."""
@@ -167,10 +192,19 @@ class _Search:
     def _prove(self, way: Way) -> None:
         log.info("fitting feedback and a tube to it")
         attempts = self.tried[way]
-        if not any(self._offer([piece]) for piece in attempts.first_pieces()) and attempts.nearest is not None:
+        if not self.model.reads_all_states:
+            self._offer_robust(attempts)
+            return
+        # Where parameters are what stalls it, the robust solver does better than further easing.
+        pieces = attempts.first_pieces(patient=not self.model.parameters)
+        if not any(self._offer([piece]) for piece in pieces) and attempts.nearest is not None:
             reference, crowding = attempts.nearest.descent.reference, attempts.nearest.crowding
             worst = np.argmax([crowding[leg.start : leg.stop].max() for leg in reference.legs])
             self.known[arcs_of(reference.route)[worst]] = BLOCKED
+
+    def _offer_robust(self, attempts: Attempts) -> None:
+        for piece in attempts.robust_pieces():
+            self._offer([piece])
 
     def _could_win(self, sketch: Cost) -> bool:
         """A sketch keeps a reserve of each command, which a proof may not need."""

@@ -23,6 +23,9 @@ def pieces_of(design: Design, easings: int) -> Iterator[Piece]:
     unhindered = design.descent.reference.duration
     if not design.fit(MOST_ROUNDS, easings):
         return
+    if design.descent.plant.system.model.cost is not None:  # Then fewer steps are no better.
+        yield from (piece for _, piece in _closings(design.copy(), design))
+        return
     best, clock = design.copy(), design.descent.clock
     best.descent.clock = clock.share(0.4)  # Leave time to close what already fits.
     with contextlib.suppress(OutOfTime):

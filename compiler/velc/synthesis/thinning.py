@@ -37,8 +37,8 @@ class Thinned(NamedTuple):
     def applied(self, edge: Edge) -> Edge:
         """The edge with these tables."""
         boxes = edge.boxes._replace(
-            reference=_with_last(edge, self.reference, edge.boxes.reference),
-            monitor=_with_last(edge, self.monitor, edge.boxes.monitor),
+            reference=with_last(edge.loop, self.reference, edge.boxes.reference),
+            monitor=with_last(edge.loop, self.monitor, edge.boxes.monitor),
         )
         return evolve(edge, boxes=boxes, command=rows_of(self.command))
 
@@ -57,7 +57,7 @@ def gains_to_try(system: System, edge: Edge, reach: Array) -> Iterator[Tables]:
 
     def within(share: float) -> Tables:
         """Over the tube's box, no one gain's error moves a command by more than that share of its `reach`."""
-        return _by_leg(system, edge.legs, edge.gain, share * reach[..., None] / edge.boxes.monitor[:-1, None])
+        return by_leg(system, edge.legs, edge.gain, share * reach[..., None] / edge.boxes.monitor[:-1, None])
 
     for gain in map(within, GAIN_ERRORS):
         if sum(table.values.size for table in gain) * FLOAT_TYPES[system.interface.precision]().itemsize <= GAIN_BYTES:
@@ -69,33 +69,33 @@ def gains_to_try(system: System, edge: Edge, reach: Array) -> Iterator[Tables]:
 def thinned(system: System, edge: Edge, gain: Tables, reach: Array) -> Thinned:
     """`reach`, (steps, inputs + memory), is how far feedback may move each command."""
     exact, tube = edge.boxes.reference[:-1], edge.boxes.monitor[:-1]
-    leeway, slack = (_leeway(system, tube, share) for share in (REFERENCE_ERROR, MONITOR_SLACK))
+    error, slack = (leeway(system, tube, share) for share in (REFERENCE_ERROR, MONITOR_SLACK))
     # The two share their knots, so that a step seeks once for both.
-    monitor = GROWTH * tube + leeway + slack
-    both = _by_leg(system, edge.legs, np.stack([exact, monitor], 1), np.stack([leeway, slack], 1))
+    monitor = GROWTH * tube + error + slack
+    both = by_leg(system, edge.legs, np.stack([exact, monitor], 1), np.stack([error, slack], 1))
     reference, monitors = (tuple(Table(table.values[:, i], table.knots) for table in both) for i in (0, 1))
     shift = (rows_of(gain) @ (rows_of(reference) - exact)[..., None])[..., 0]
-    return Thinned(reference, monitors, _by_leg(system, edge.legs, edge.command + shift, COMMAND_ERROR * reach), gain)
+    return Thinned(reference, monitors, by_leg(system, edge.legs, edge.command + shift, COMMAND_ERROR * reach), gain)
 
 
 def rows_of(tables: Tables) -> Array:
     return np.concatenate([table.rows for table in tables])
 
 
-def _with_last(edge: Edge, tables: Tables, exact: Array) -> Array:
+def with_last(loop: int | None, tables: Tables, exact: Array) -> Array:
     """The rows, and the one that follows them: the loop's first, or else that of `exact`."""
     rows = rows_of(tables)
-    return np.vstack([rows, exact[-1] if edge.loop is None else rows[edge.loop]])
+    return np.vstack([rows, exact[-1] if loop is None else rows[loop]])
 
 
-def _leeway(system: System, tube: Array, share: float) -> Array:
+def leeway(system: System, tube: Array, share: float) -> Array:
     """That share of the tube, but an angle's monitor must stay below a half turn."""
     shares = np.full(system.blocks.columns, share)
     shares[system.blocks.states : system.blocks.moving] *= KEPT_ERROR / REFERENCE_ERROR
     return np.where(system.is_angle, np.clip((WIDEST_ANGLE_ERROR - GROWTH * tube) / 4, 0, share * tube), shares * tube)
 
 
-def _by_leg(system: System, legs: Sequence[Leg], rows: Array, tolerance: Array) -> Tables:
+def by_leg(system: System, legs: Sequence[Leg], rows: Array, tolerance: Array) -> Tables:
     return tuple(
         knotted(rows[leg.start : leg.stop], tolerance[leg.start : leg.stop], system.interface.precision) for leg in legs
     )

@@ -12,6 +12,7 @@ from velc.synthesis.attempts import Attempts
 from velc.synthesis.clock import Clock, OutOfTime
 from velc.synthesis.design import Design
 from velc.synthesis.failure.causes import dearest_limit, widest_source
+from velc.synthesis.failure.estimated import estimated_miss, unseen_states
 from velc.synthesis.failure.misses import Miss, misses_of
 from velc.synthesis.feedback.envelope import Envelope, envelope_of
 from velc.synthesis.nominal.descent import FEASIBLE
@@ -51,7 +52,7 @@ def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time
                 cause = widest_source(descent, envelope, *misses[0].watched)
             elif descent.violation > FEASIBLE:
                 cause = dearest_limit(descent)
-            nearest = certificate_of([Piece(descent.plant.system, descent.reference.route, envelope)])
+            nearest = certificate_of([Piece.of(descent.plant.system, descent.reference.route, envelope)])
     first = misses[0].clause if misses else tried[0].route.stages[-1].goal if tried else None
     lines = [f"error: no proof found for {named(first)}" if first else "error: no proof found"]
     for miss in misses:
@@ -66,9 +67,25 @@ def explain(graph: Graph, tried: Sequence[Attempts], rejection: str | None, time
         lines.append("  replace that state by the value at which it settles, or shorten the period")
     if len(tried) > 1:
         lines.append(f"  that is the nearest miss of {len(tried)} ways to do the task")
+    return NoProof("\n".join([*lines, *_cut_short(time_limit)]), nearest)
+
+
+def explain_estimate(tried: Sequence[Attempts], time_limit: float | None) -> NoProof | None:
+    """The same for a plant that is partly measured. None if the search failed before it came to feedback."""
+    tunings = [attempts.tuning for attempts in tried if attempts.tuning]
+    if not tunings:
+        return None
+    nearest = min(tunings, key=lambda tuning: tuning.shortfall)
+    miss = estimated_miss(nearest)
+    lines = [f"error: no proof found for {named(miss.clause)}", f"  {miss.detail}"]
+    if unseen := unseen_states(nearest.course.plant.system):
+        lines.append(f"  no reading depends on {', '.join(f'`{name}`' for name in unseen)}; try another `output`")
+    return NoProof("\n".join([*lines, *_cut_short(time_limit)]))
+
+
+def _cut_short(time_limit: float | None) -> Iterator[str]:
     if time_limit is not None:
-        lines.append(f"  the search stopped at its limit of {time_limit:g} s; try a longer `--time-limit`")
-    return NoProof("\n".join(lines), nearest)
+        yield f"  the search stopped at its limit of {time_limit:g} s; try a longer `--time-limit`"
 
 
 def _touches(attempts: Attempts) -> Iterator[str]:

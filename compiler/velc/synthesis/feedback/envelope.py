@@ -100,16 +100,20 @@ class Envelope:
 
     def room(self, plant: Plant) -> Array:
         """How far the tube reaches below and above each signal, in the slots of `limits`."""
-        first, tube, nominal = plant.first_quantity, self.tube, self.nominal
-        room = np.zeros((len(nominal), 3, plant.signals, 2))
-        room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
+        room = room_of(plant, self.tube, self.nominal)
         room[:, 0, : plant.inputs] *= np.any(self.edge.gain, -1, keepdims=True)  # Without feedback a command is exact.
-        bounds = SIGN * plant.gauge.of_all(tube.quantities)
-        values = SIGN * plant.gauge.of_all(nominal[:, :, first:, None])
-        ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
-        room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
-        room[:, 2 if plant.system.model.continuous else 1 :, first:] = (bounds[:, -1] - values[:, -1])[:, None]
-        return np.nan_to_num(room, nan=1e30, posinf=1e30)
+        return room
+
+
+def room_of(plant: Plant, tube: Tube, nominal: Array) -> Array:
+    first, room = plant.first_quantity, np.zeros((len(nominal), 3, plant.signals, 2))
+    room[:, 0, :first] = SIGN * (np.hstack([tube.commands, tube.changes]) - nominal[:, 0, :first, None])
+    bounds = SIGN * plant.gauge.of_all(tube.quantities)
+    values = SIGN * plant.gauge.of_all(nominal[:, :, first:, None])
+    ends = values[:, [0, -1] if plant.system.model.continuous else [0]]
+    room[:, 0, first:] = room[:, 1, first:] = bounds[:, :-1].max(1) - ends.max(1)
+    room[:, 2 if plant.system.model.continuous else 1 :, first:] = (bounds[:, -1] - values[:, -1])[:, None]
+    return np.nan_to_num(room, nan=1e30, posinf=1e30)
 
 
 def columns_for(system: System) -> int:
@@ -143,11 +147,16 @@ def envelope_of(
     if not exact:
         gaps = wrapped(following - reference.states[1:], system.is_angle)
         steps.transition[:, 1 : 1 + plant.moving, 0] -= gaps * (reference.strictness > 0)
-    laps = 1 if reference.loop is None else laps_to_forget(steps, reference.loop, system.is_constant, exact)
-    closing = None if reference.loop is None else Closing(reference.loop, laps or 1, system.is_constant, sums=True)
-    start = start_set(system, box, reference.states[0])
-    tube = tube_of(system, steps, _sweep_distinct(merged(steps, plant.moving), start, closing, columns_for(system)))
+    tube, laps = tube_about(system, steps, start_set(system, box, reference.states[0]), reference.loop, exact)
     return Envelope(edge, laps, steps, tube, nominal, widths, needs_of(plant, reference, nominal, tube), thinned)
+
+
+def tube_about(system: System, steps: Steps, start: Array, loop: int | None, exact: bool) -> tuple[Tube, int | None]:
+    """The tube from the zonotope `start`, and the laps that close its loop, if any do."""
+    laps = 1 if loop is None else laps_to_forget(steps, loop, system.is_constant, exact)
+    closing = None if loop is None else Closing(loop, laps or 1, system.is_constant, sums=True)
+    swept = _sweep_distinct(merged(steps, system.blocks.moving), start, closing, columns_for(system))
+    return tube_of(system, steps, swept), laps
 
 
 def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: int) -> Swept:
@@ -170,10 +179,13 @@ def _sweep_distinct(steps: Steps, start: Array, closing: Closing | None, keep: i
 
 def edge_about(plant: Plant, reference: Reference, nominal: Array, gain: Array, widths: Widths) -> Edge:
     """The tables, with hints that reach `widths` beyond the reference's `nominal` signals."""
-    centres = _hulls(plant, nominal)
-    rounding = 1e-11 * (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True) + 1e-60
+    centres = hulls_of(plant, nominal)
+    sizes = (np.abs(centres) + widths.operands).max((0, 1, 3), keepdims=True)
+    # An operand that is 0 throughout may be a difference of greater numbers, and is rounded as they are.
+    is_zero = ~centres.any((0, 1, 3), keepdims=True)
+    rounding = 1e-11 * sizes + 1e-13 * is_zero * np.abs(reference.states).max() + 1e-60
     ranges = centres + SIGN * (widths.operands + rounding)
-    _keep_in_domains(plant, ranges, centres)
+    keep_in_domains(plant, ranges, centres)
     loop = reference.loop
     boxes = Boxes(reference.states, widths.monitor, reference.states, widths.monitor)
     return Edge(reference.legs, loop, loop != 0, loop is None, boxes, reference.commands, gain, ranges)
@@ -185,17 +197,17 @@ def needs_of(plant: Plant, reference: Reference, nominal: Array, tube: Tube) -> 
     measured = tube.extent[:, 1 : 1 + plant.moving] + system.sensor_error
     misread = Floats.of(system.interface.precision).difference_error(reference.states, measured, system.is_angle)
     found = tube.quantities[:, :, : len(system.operands)]
-    return Widths(np.maximum(SIGN * (found - _hulls(plant, nominal)), 0), measured + misread)
+    return Widths(np.maximum(SIGN * (found - hulls_of(plant, nominal)), 0), measured + misread)
 
 
-def _hulls(plant: Plant, nominal: Array) -> Array:
+def hulls_of(plant: Plant, nominal: Array) -> Array:
     """Each operand's (least, greatest) nominal value in each part of a step, from those at the sub-steps' ends."""
     values = nominal[:, :, plant.first_quantity : plant.first_quantity + len(plant.system.operands)]
     later = np.concatenate([values[:, 1:], values[:, -1:]], 1) if plant.system.model.continuous else values
     return np.stack([np.minimum(values, later), np.maximum(values, later)], -1)
 
 
-def _keep_in_domains(plant: Plant, ranges: Array, centres: Array) -> None:
+def keep_in_domains(plant: Plant, ranges: Array, centres: Array) -> None:
     """Cut the ranges short of where a function ends, so that a tube that is too wide is still finite."""
     for node in plant.system.nodes:
         if (domain := domain_of(node)) is None:

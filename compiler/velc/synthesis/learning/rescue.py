@@ -33,4 +33,4 @@ def rescued(stalled: Design, clock: Clock) -> Piece | None:
             draft, Target(states, draft.commands_at(states)), Methods(), clock, design.widths.substeps
         )
         proof = refinement.nearest_proof(ROUNDS)
-    return proof and Piece(draft.plant.system, draft.reference.route, proof[1])
+    return proof and Piece.of(draft.plant.system, draft.reference.route, proof[1])

@@ -57,7 +57,7 @@ def learn(
         skeleton.run()
         if (best := skeleton.best) is None:
             raise _explain(skeleton, time_limit)
-        certificate = certificate_of([Piece(best.draft.plant.system, best.draft.reference.route, best.envelope)])
+        certificate = certificate_of([Piece.of(best.draft.plant.system, best.draft.reference.route, best.envelope)])
         return Taught(certificate, {} if network is None else _distances(skeleton.studio, best))
 
 
@@ -104,4 +104,4 @@ def _nearest_miss(course: Course, lines: list[str]) -> Certificate | None:
     envelope, plant = refinement.envelope(draft), draft.plant
     descent = Descent(plant, draft.scales, draft.reference, 0, 0, refinement.clock)
     lines += [f"  for {named(miss.clause)}: {miss.detail}" for miss in misses_of(descent, envelope)[:MOST_MISSES]]
-    return certificate_of([Piece(plant.system, draft.reference.route, envelope)])
+    return certificate_of([Piece.of(plant.system, draft.reference.route, envelope)])

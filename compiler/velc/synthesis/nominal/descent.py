@@ -25,6 +25,7 @@ class Descent:
     ) -> None:
         self.plant, self.scales, self.effort, self.clock = plant, scales, effort, clock
         self.reserve = reserve  # The share of each command's range kept for feedback, until a tube says what it needs.
+        self.smoothness = self.calm = 0.0
         self.trust, self.violation, self.defect = MOST_TRUST, np.inf, np.inf
         self.prices = np.zeros((len(reference), 3, plant.signals, 2))
         self.costates = np.zeros((len(reference), plant.moving))
@@ -46,7 +47,7 @@ class Descent:
         self.linear: Linearisation = self.plant.linearise(reference.points)
         self.unit = units_of(self.plant, reference.points, self.linear, self.scale)
         defects = (self.linear.following - reference.states[1:]) / self.scale[: self.plant.moving]
-        self.defect = float(np.abs(defects * reference.strictness).sum(0).max())
+        self.defect = self.dynamics_defect = float(np.abs(defects * reference.strictness).sum(0).max())
 
     def limits(self, room: Array) -> Array:
         return limits_of(self.plant, self.reference, self.linear.signals, self.unit, self._bounded(room))
@@ -75,6 +76,8 @@ class Descent:
             None if ceiling is None else np.stack([self.shortest, np.clip(ceiling, self.shortest, self.longest)]),
             paced,
             self.effort * free_time,
+            self.smoothness * free_time,
+            self.calm * free_time,
             self.inertia if free_time else 100.0,
             PENALTY * max(len(self.reference), 50) * (1 if free_time else 100),
             slack,

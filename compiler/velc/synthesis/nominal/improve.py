@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from velc.controller import Array
+from velc.synthesis.nominal.cost import cost_of
 from velc.synthesis.nominal.limits import END_OF_SLOT, SIGN
 from velc.synthesis.nominal.plant import Linearisation, Plant
 from velc.synthesis.nominal.quadratic import Block, Indices, Rows, solve
@@ -30,6 +31,8 @@ class Aim:
     durations: Array | None  # (2, stages): the least and the greatest; None if they are fixed.
     paced: bool  # Whether each step has a stretch of its own, in place of one for its stage.
     effort: float  # The weight of the mean squared command, against the duration.
+    smoothness: float  # The weight of each squared jump of a command, from idle on and round the cycle.
+    calm: float  # The weight of each squared change of a state from one step to the next.
     inertia: float  # The weight of the mean squared change.
     penalty: float  # The weight of the squared pushes.
     slack: float  # The weight of the squared slacks, against that.
@@ -93,7 +96,7 @@ class _Program:
         self.scales = aim.scale * ~self.pinned[self.point]  # (steps, point)
         self.targets, self.after = reference.states[1:].copy(), self.states[1:].copy()
         if reference.loop is not None:
-            self.targets[-1] = reference.states[reference.loop] + reference.closing_turns(plant.system.is_angle)
+            self.targets[-1] = reference.states[reference.loop] + reference.closing_turns(plant.is_angle)
             self.after[-1] = self.states[reference.loop]
 
     def bounds(self, limits: Array) -> Array:
@@ -144,6 +147,12 @@ class _Program:
         weights = reference.weights / max(reference.merit, 1.0)
         steps = 1 if aim.paced else reference.travel
         gradient[self.stretches] = (weights * steps)[self.stages] * ~self.pinned[self.stretches]
+        if aim.durations is not None and (cost := cost_of(self.plant, reference)):
+            owners = self.point[:, -1]
+            means = np.bincount(owners, cost.values, self.size) / np.bincount(owners, None, self.size).clip(1)
+            gradient[self.stretches] *= means[self.stretches]
+            np.add.at(gradient, self.point, cost.weights[:, None] * cost.slopes * self.scales)
+            curvature = curvature + cost.weights[:, None, None] * cost.curvature
         diagonal[self.stretches] += gradient[self.stretches]
         if reference.route.stirs:
             diagonal[self.point[reference.loop :, self.plant.moving :]] += STIRRING
@@ -155,7 +164,23 @@ class _Program:
             (everything, everything, diagonal),
             (curved[:, :, None], curved[:, None], bent),
             *self._effort(weights, gradient),
+            *self._calm(gradient),
         ], gradient
+
+    def _calm(self, gradient: Array) -> list[Block]:
+        if not self.aim.calm:
+            return []
+        jumps = (self.targets - self.reference.states[:-1]) / self.aim.scale[: self.plant.moving]
+        is_free = ~self.pinned[self.states[:-1]]
+        now, before, weight = self.after, self.states[:-1], self.aim.calm
+        np.add.at(gradient, now, weight * jumps)
+        np.add.at(gradient, before, -weight * jumps * is_free)
+        return [
+            (now, now, weight),
+            (before, before, weight),
+            (now, before, -weight * is_free),
+            (before, now, -weight * is_free),
+        ]
 
     def _effort(self, weights: Array, gradient: Array) -> list[Block]:
         """Add the effort's gradient. Jumps count too, since they stir up what is uncertain about a command's effect."""
@@ -163,12 +188,32 @@ class _Program:
         lengths = [leg.stop - leg.start for leg in reference.legs]
         holding = 2 * self.aim.effort * np.repeat(weights, lengths)[:, None]
         jumping = (holding * np.repeat(SMOOTHING * reference.travel, lengths)[:, None] ** 2)[1:]
-        now, before, jumps = self.commands[1:], self.commands[:-1], np.diff(reference.commands, axis=0) / scale
-        gradient[self.commands] += holding * (reference.commands - self.plant.limits.mean(1)) / scale
-        gradient[now] += jumping * jumps
-        gradient[before] -= jumping * jumps
-        pairs = [(now, now, jumping), (before, before, jumping), (now, before, -jumping), (before, now, -jumping)]
-        return [(self.commands, self.commands, holding), *pairs]
+        now, before = np.arange(1, len(reference)), np.arange(len(reference) - 1)
+        blocks: list[Block] = [(self.commands, self.commands, holding)]
+        # In motion the middle of a range leaves most room for feedback. At rest a command should be idle, if it can.
+        easiest = np.tile(self.plant.limits.mean(1), (len(reference), 1))
+        if reference.route.rests:
+            easiest[reference.loop :] = self.plant.idle
+        gradient[self.commands] += holding * (reference.commands - easiest) / scale
+        if smoothness := self.aim.smoothness:
+            jumping = jumping + smoothness
+            if reference.loop is not None and reference.loop < len(reference) - 1:
+                now, before = np.append(now, reference.loop), np.append(before, len(reference) - 1)
+                jumping = np.vstack([jumping, [smoothness]])
+            if self.plant.system.interface.history:
+                gradient[self.commands[0]] += smoothness * (reference.commands[0] - self.plant.idle) / scale
+                blocks.append((self.commands[0], self.commands[0], smoothness))
+        jumps = jumping * (reference.commands[now] - reference.commands[before]) / scale
+        later, earlier = self.commands[now], self.commands[before]
+        np.add.at(gradient, later, jumps)
+        np.add.at(gradient, earlier, -jumps)
+        return [
+            *blocks,
+            (later, later, jumping),
+            (earlier, earlier, jumping),
+            (later, earlier, -jumping),
+            (earlier, later, -jumping),
+        ]
 
 
 def _convex(blocks: Array) -> Array:

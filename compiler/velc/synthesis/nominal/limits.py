@@ -72,7 +72,8 @@ def limits_of(plant: Plant, reference: Reference, signals: Array, unit: Array, r
             windows.setdefault((demand.clause, slots), []).extend(stretch)
     for (clause, slots), listed in windows.items():
         steps, spans = np.array(listed), reach[listed][:, slots]
-        units = unit[steps, END_OF_SLOT[slots[0]], first:]
+        # What no command can move, such as the time of day, decides the side of an `or` before all else.
+        units = unit[steps, END_OF_SLOT[slots[0]], first:] * np.where(plant.is_steered, 1, 1e-3)
         scoring = partial(score, clause.predicate, plant, spans[..., 0].min(1), spans[..., 1].max(1), units)
         scored = scoring()
         faces = _faces(plant, scored)

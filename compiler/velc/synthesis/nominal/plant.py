@@ -6,15 +6,17 @@ and as x + s (next - x) for `next`. That lets the optimiser treat a number of st
 Signals are what a tube bounds: the commands, their changes (if past commands are kept), then the quantities.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import casadi
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
+from numpy.typing import NDArray
 
 from velc.controller import Array
-from velc.model.expression import Expr, evaluate, names_in
+from velc.model.expression import Expr, evaluate, in_order, names_in
 from velc.model.floating import Floating
 from velc.proof.system import System
 from velc.synthesis.nominal.batched import Batched, Symbol
@@ -23,12 +25,20 @@ from velc.synthesis.nominal.gauge import Gauge
 
 @frozen
 class _Extended(Floating):
-    """Gives roots and logarithms a value outside their domains, where the optimiser may stray."""
+    """Gives roots and logarithms a value outside their domains, where the optimiser may stray.
+
+    It also adds their `errors` to the values of some nonlinear nodes.
+    """
+
+    errors: Mapping[Expr, Symbol] = field(factory=dict)
+
+    def product(self, node: Expr, left: Symbol, right: Symbol) -> Symbol:
+        return left * right + self.errors.get(node, 0)
 
     def function(self, node: Expr, operand: Symbol) -> Symbol:
         if node.op == "log" or (node.op == "power" and not node.constant.is_whole):
             operand = casadi.fmax(operand, 1e-30)
-        return super().function(node, operand)
+        return super().function(node, operand) + self.errors.get(node, 0)
 
 
 @frozen(eq=False)
@@ -53,8 +63,10 @@ class Plant:
         self.point = casadi.SX.sym("point", self.moving + self.inputs + 1)
         curved = names_in(system.operands)
         self.is_curved = np.array([name in curved for name in system.names[: self.moving]])
+        self.is_angle = system.is_angle[: self.moving]
         self.gauge = Gauge(system, self.first_quantity)
         self._traces: dict[int, Batched] = {}
+        self._loops: dict[int, Symbol] = {}
 
     @cached_property
     def planes(self) -> list[tuple[int, list[int]]]:
@@ -65,6 +77,17 @@ class Plant:
         places = [i for i, state in states if not any(state.name in each for each in reads)]
         planes = [(i, [j for j in places if state.name in reads[j]]) for i, state in states if state.name in turned]
         return [(heading, plane) for heading, plane in planes if len(plane) == 2]
+
+    @cached_property
+    def is_steered(self) -> NDArray[np.bool_]:
+        """For each quantity, whether it depends on a command, now or earlier."""
+        reads = {state.name: names_in([state.update]) for state in self.system.states}
+        steered = {command.name for command in self.system.model.inputs}
+        while more := {name for name, read in reads.items() if read & steered} - steered:
+            steered |= more
+        if steered >= reads.keys():
+            return np.ones(len(self.system.quantities), bool)
+        return np.array([bool(names_in([quantity]) & steered) for quantity in self.system.quantities], bool)
 
     def linearise(self, points: Array) -> Linearisation:
         values, slopes = self._linearise(points)
@@ -80,15 +103,22 @@ class Plant:
         """The Hessian, in the point, of the sum of the results of `linearise` with those weights."""
         return self._curvature(points, np.hstack([of_following, of_signals.reshape(len(points), -1)]))[0]
 
-    def trace(self, points: Array, substeps: int) -> tuple[Array, Array]:
+    def cost(self, points: Array) -> tuple[Array, Array, Array]:
+        """The task's `cost` at each point, with its slopes and its Hessian."""
+        values, slopes, hessians = self._cost(points)
+        return values[:, 0, 0], slopes[..., 0], hessians
+
+    def trace(self, points: Array, substeps: int, parameters: Array | None = None) -> tuple[Array, Array]:
         """For unstretched steps: what follows, and the ungauged signals, (steps, substeps + 1, signals)."""
         if substeps not in self._traces:
-            states = [self._x]
+            states, unknowns = [self._x], self._unknown_symbols(0)
             for _ in range(substeps):
-                states.append(self._advance(states[-1], self._acting, 1 / substeps, -(-self.stages // substeps)))
-            signals = casadi.horzcat(*map(self._signals, states)).T
-            self._traces[substeps] = Batched([self.point], [casadi.vertcat(states[-1], self._past), signals])
-        following, signals = self._traces[substeps](points)
+                states.append(
+                    self._advance(states[-1], self._acting, 1 / substeps, -(-self.stages // substeps), unknowns)
+                )
+            signals = casadi.horzcat(*(self._signals(x, unknowns) for x in states)).T
+            self._traces[substeps] = Batched([self.point, unknowns], [casadi.vertcat(states[-1], self._past), signals])
+        following, signals = self._traces[substeps](points, self._unknowns(parameters, len(points)))
         return following[..., 0], signals
 
     def step(self, states: Array, acting: Array) -> Array:
@@ -106,6 +136,87 @@ class Plant:
     def gradients(self, states: Array, acting: Array) -> Array:
         """The slopes of the quantities in the states, (batch, quantities, states)."""
         return self._gradients(states, acting)[0]
+
+    @cached_property
+    def curved(self) -> list[Expr]:
+        """The nonlinear nodes whose errors reach the states or the outputs."""
+        outputs = in_order(output.value for output in self.system.model.outputs)
+        return list(dict.fromkeys([*self.system.errors, *(node for node in outputs if node.is_nonlinear)]))
+
+    def sensitivities(self, points: Array, parameters: Array) -> tuple[Array, Array]:
+        """What follows and the ungauged signals, for those parameters, with their slopes.
+
+        Those are in the point but for its stretch, the parameters, the disturbances, and the errors of `curved`.
+        """
+        unknowns = np.pad(self._unknowns(parameters, len(points)), ((0, 0), (0, len(self.curved))))
+        values, slopes = self._sensitivities(points, unknowns)
+        return values[..., 0], slopes
+
+    def closed_loop(
+        self, start: Array, parameters: Array, reference: Array, command: Array, gain: Array
+    ) -> tuple[Array, Array]:
+        """A run without noise under those rows of a controller: its moving blocks, and its commands and next z."""
+        count, results, columns = gain.shape
+        buffer, run = self._loop(results).mapaccum(count).buffer()
+        rows = np.hstack([reference, command, gain.mT.reshape(count, results * columns)])
+        given = [np.ascontiguousarray(each) for each in (start, rows, self._unknowns(parameters, count))]
+        found = np.empty((count, len(start))), np.empty((count, results))
+        for i, argument in enumerate(given):
+            buffer.set_arg(i, argument.reshape(-1).data)
+        for i, result in enumerate(found):
+            buffer.set_res(i, result.reshape(-1).data)
+        run()
+        return np.vstack([start, found[0]]), found[1]
+
+    def _loop(self, results: int) -> Symbol:
+        if results not in self._loops:
+            system, moving = self.system, self.moving + results - self.inputs
+            state, columns = casadi.SX.sym("state", moving), moving + system.blocks.outputs
+            row, unknowns = casadi.SX.sym("row", columns + results * (1 + columns)), self._unknown_symbols(0)
+            x, past = state[: self.states], state[self.states : self.moving, 0]
+            outputs = self._evaluate([each.value for each in system.model.outputs], x, self.idle, unknowns)
+            d = casadi.vertcat(state, outputs) - row[:columns]
+            d -= (
+                math.tau
+                * casadi.floor(d / math.tau + 0.5)
+                * np.pad(system.is_angle[: self.states], (0, columns - self.states))
+            )
+            found = row[columns : columns + results] + casadi.reshape(row[columns + results :], results, columns) @ d
+            kept = casadi.vertcat(past, found)
+            after = self._advance(
+                x, kept[: self.inputs] if system.model.delay else found[: self.inputs], 1.0, self.stages, unknowns
+            )
+            self._loops[results] = casadi.Function(
+                "loop", [state, row, unknowns], [casadi.densify(casadi.vertcat(after, kept[self.inputs :, 0])), found]
+            )
+        return self._loops[results]
+
+    def _unknowns(self, parameters: Array | None, count: int) -> Array:
+        """Rows for `_unknown_symbols`, with each disturbance, and by default each parameter, in its middle."""
+        interface = self.system.interface
+        middles = [sum(each.range) / 2 for each in (*interface.disturbances, *interface.parameters)]
+        unknowns = np.tile([*middles, 0.0], (count, 1))
+        if parameters is not None:
+            unknowns[:, len(interface.disturbances) : -1] = parameters
+        return unknowns
+
+    def _unknown_symbols(self, errors: int) -> Symbol:
+        """The disturbances, the parameters, that many errors, and one more, since CasADi takes no empty buffer."""
+        interface = self.system.interface
+        return casadi.SX.sym("unknowns", len(interface.disturbances) + len(interface.parameters) + errors + 1)
+
+    @cached_property
+    def _sensitivities(self) -> Batched:
+        unknowns, winds = self._unknown_symbols(len(self.curved)), len(self.system.interface.disturbances)
+        after = self._advance(self._x, self._acting, 1.0, self.stages, unknowns)
+        results, errors = (
+            casadi.vertcat(after, self._past, self._signals(self._x, unknowns)),
+            winds + self.system.blocks.parameters,
+        )
+        variables = casadi.vertcat(
+            self.point[:-1], unknowns[winds:errors, 0], unknowns[:winds, 0], unknowns[errors:-1, 0]
+        )
+        return Batched([self.point, unknowns], [results, casadi.jacobian(results, variables)])
 
     @cached_property
     def _x(self) -> Symbol:
@@ -130,9 +241,11 @@ class Plant:
             each.name: sum(each.range) / 2 if unknowns is None else unknowns[i]
             for i, each in enumerate((*interface.disturbances, *interface.parameters))
         }
+        given = [] if unknowns is None else casadi.vertsplit(unknowns)[len(variables) : -1]
+        errors = dict(zip(self.curved, given, strict=False))
         variables |= {state.name: x[i] for i, state in enumerate(self.system.states)}
         variables |= {command.name: acting[i] for i, command in enumerate(interface.inputs)}
-        values = evaluate(self.system.nodes, _Extended(variables, casadi))
+        values = evaluate(self.system.nodes, _Extended(variables, casadi, errors))
         return casadi.vertcat(casadi.SX(0, 1), *(values[node] for node in nodes))
 
     def _advance(self, x: Symbol, acting: Symbol, stretch: Symbol, stages: int, unknowns: Symbol = None) -> Symbol:
@@ -151,11 +264,13 @@ class Plant:
             x = x + h / 6 * (k1 + 2 * k2 + 2 * k3 + update(x + h * k3))
         return x
 
-    def _signals(self, x: Symbol) -> Symbol:
+    def _signals(self, x: Symbol, unknowns: Symbol = None) -> Symbol:
         changes = (
             [self._command - self.point[self.moving - self.inputs : self.moving]] if self.moving > self.states else []
         )
-        return casadi.vertcat(self._command, *changes, self._evaluate(list(self.system.quantities), x, self._acting))
+        return casadi.vertcat(
+            self._command, *changes, self._evaluate(list(self.system.quantities), x, self._acting, unknowns)
+        )
 
     @cached_property
     def _results(self) -> Symbol:
@@ -174,14 +289,22 @@ class Plant:
         return Batched([self.point, weights], [casadi.hessian(casadi.dot(weights, self._results), self.point)[0]])
 
     @cached_property
+    def _cost(self) -> Batched:
+        cost = self.system.model.cost
+        assert cost is not None
+        variables = dict(zip(self.system.names, casadi.vertsplit(self._x), strict=False))
+        variables |= {each.name: self._command[i] for i, each in enumerate(self.system.model.inputs)}
+        value = casadi.SX(evaluate(in_order([cost]), _Extended(variables, casadi))[cost])
+        hessian, slopes = casadi.hessian(value, self.point)
+        return Batched([self.point], [value, slopes, hessian])
+
+    @cached_property
     def _step(self) -> Batched:
         return Batched([self._x, self._command], [self._advance(self._x, self._command, 1.0, self.stages)])
 
     @cached_property
     def _disturbed(self) -> Batched:
-        interface = self.system.interface
-        # One more than there are, since CasADi takes no empty buffer.
-        unknowns = casadi.SX.sym("unknowns", len(interface.disturbances) + len(interface.parameters) + 1)
+        unknowns = self._unknown_symbols(0)
         after = self._advance(self._x, self._command, 1.0, self.stages, unknowns)
         return Batched([self._x, self._command, unknowns], [after])
 

@@ -33,7 +33,7 @@ class Scales:
     def of_points(self, plant: Plant, states: Array) -> Array:
         """The scale of a point, for a reference through `states`."""
         spread = np.ptp(states[:, : plant.states], axis=0) / 2
-        size = np.where(plant.system.is_angle[: plant.states], 1.0, np.maximum(spread, self.size / 3))
+        size = np.where(plant.is_angle[: plant.states], 1.0, np.maximum(spread, self.size / 3))
         inputs = np.diff(plant.limits)[:, 0] / 2
         inputs = np.where(inputs > 0, inputs, 1e-9 * (np.abs(plant.limits[:, 0]) + 1e-9))
         return np.concatenate([size, np.tile(inputs, plant.system.interface.history + 1), [1.0]])

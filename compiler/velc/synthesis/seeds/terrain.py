@@ -83,7 +83,7 @@ class Terrain:
 
     def unwound(self, states: Array, near: Array) -> Array:
         """`states` with each angle within a half turn of `near`."""
-        return near + wrapped(states - near, self.plant.system.is_angle[: self.plant.states])
+        return near + wrapped(states - near, self.plant.is_angle[: self.plant.states])
 
     def mentioned(self, predicates: Sequence[Predicate]) -> Array:
         """1 for each state that the predicates name, else 0."""
