@@ -56,16 +56,19 @@ class Algebra:
         """The terms of `value`, in the order that their nodes were first made."""
         return sorted(value.terms.items(), key=lambda term: self._age[term[0]])
 
-    def node(self, value: Linear, place: Place) -> Expr:
+    def node(self, value: Linear, place: Place, aged: bool = True) -> Expr:
+        """Age orders a product's factors, and so the hints of format 1. Sums that format 1 lacked are not `aged`."""
         terms = tuple(self.ordered(value))
         if len(terms) == 1 and terms[0][1] == ONE and value.constant.is_zero:
             return terms[0][0]
         key = ("sum", terms, value.constant)
-        if key in self._nodes:
-            return self._nodes[key]
-        operands = tuple(node for node, _ in terms)
-        weights = tuple(real.settled(weight) for _, weight in terms)
-        return self._add(key, Expr("sum", place, operands, weights, real.settled(value.constant)))
+        if key not in self._nodes:
+            operands = tuple(node for node, _ in terms)
+            weights = tuple(real.settled(weight) for _, weight in terms)
+            self._add(key, Expr("sum", place, operands, weights, real.settled(value.constant)))
+        if aged:
+            self._age.setdefault(self._nodes[key], len(self._age))
+        return self._nodes[key]
 
     def sum(self, parts: Iterable[tuple[Real, Linear]]) -> Linear:
         """The sum of factor * value over `parts`."""
@@ -156,7 +159,8 @@ class Algebra:
 
     def _add(self, key: Hashable, node: Expr, partial: bool = False) -> Expr:
         self._nodes[key] = node
-        self._age[node] = len(self._age)
+        if node.op != "sum":
+            self._age[node] = len(self._age)
         if partial or not self._partial.isdisjoint(node.operands):
             self._partial.add(node)
         return node

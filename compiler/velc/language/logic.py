@@ -46,8 +46,10 @@ def any_of(parts: Sequence[Formula]) -> Formula:
     return ~all_of([~part for part in parts])
 
 
-def compare(algebra: Algebra, left: Linear, order: str, right: Linear, place: Place) -> Formula:
-    """`left order right`, where `order` is one of < <= > >=."""
+def compare(
+    algebra: Algebra, left: Linear, order: str, right: Linear, place: Place, written: Expr | None = None
+) -> Formula:
+    """`left order right`, where `order` is one of < <= > >=. It may be one side of the absolute value `written`."""
     upper, strict = order[0] == "<", len(order) == 1
     for side in (left, right):
         algebra.refuse_angles(side, f"beside `{order}`")
@@ -63,26 +65,16 @@ def compare(algebra: Algebra, left: Linear, order: str, right: Linear, place: Pl
         lone = len(excess.terms) == 1 and not weight.atom
         excess = algebra.scaled(ONE / weight if lone else ONE if weight.sign > 0 else MINUS, excess)
         upper = upper == (weight.sign > 0)
-    quantity, limit = algebra.node(Linear(ZERO, excess.terms), place), real.settled(-excess.constant)
-    if (inner := algebra.under_absolute(excess)) and weight.sign and excess.constant.sign == -1:
-        # abs(a) <= b is a in [-b, b], which needs no bound on a nonlinear function.
+    quantity, limit = algebra.node(Linear(ZERO, excess.terms), place, aged=not written), real.settled(-excess.constant)
+    inner = None if written else algebra.under_absolute(excess)  # Each nested `abs` would double the comparisons.
+    if inner and weight.sign and excess.constant.sign == -1:
+        # abs(a) <= b is a in [-b, b], which needs no bound on a nonlinear function. abs(a) > b is its negation.
         size, order = -excess.constant / algebra.ordered(excess)[0][1], "<" if strict == upper else "<="
-        sides = [
-            compare(algebra, Linear(-size), order, inner, place),
-            compare(algebra, inner, order, Linear(size), place),
-        ]
-        inside = all_of([Formula(_written(s.holds, quantity), _written(s.fails, quantity), s.partial) for s in sides])
+        above = compare(algebra, Linear(-size), order, inner, place, quantity)
+        inside = all_of([above, compare(algebra, inner, order, Linear(size), place, quantity)])
         return inside if upper else ~inside
-    holds, fails = Comparison(quantity, limit, upper, strict), Comparison(quantity, limit, not upper, not strict)
-    return Formula(holds, fails, algebra.is_partial(excess))
-
-
-def _written(predicate: Predicate, quantity: Expr) -> Predicate:
-    if isinstance(predicate, Comparison):
-        return evolve(predicate, written=quantity)
-    return (
-        type(predicate)(tuple(_written(part, quantity) for part in predicate.parts)) if predicate.parts else predicate
-    )
+    holds = Comparison(quantity, limit, upper, strict, written)
+    return Formula(holds, evolve(holds, upper=not upper, strict=not strict), algebra.is_partial(excess))
 
 
 def where_defined(algebra: Algebra, formula: Formula, zero: Linear, place: Place) -> Formula:
