@@ -3,8 +3,9 @@
 import shutil
 
 import numpy as np
+import pytest
 from examples.compiled import Compiled
-from examples.mujoco.drive import BALANCE, SWING_UP, drive, from_corners, summary
+from examples.mujoco.drive import BALANCE, ENCODERS, PAYLOAD, SWING_UP, drive, from_corners, summary
 
 from support.programs import need
 from support.tasks import edit
@@ -34,6 +35,24 @@ def test_the_pole_is_caught_and_balanced(built):
         position, _, tilt, _ = np.abs(states.T)
         assert position.max() <= 1.4 and 0.12 <= tilt.max() <= 0.5
         assert position[times >= 6].max() <= 0.2 and tilt[times >= 6].max() <= 0.05
+
+
+def test_the_pole_is_balanced_from_encoder_counts_alone(built):
+    traces = from_corners(ENCODERS, compiled(built, ENCODERS))
+    assert "16 of 16 runs" in summary(ENCODERS, traces)
+    for times, states, _ in traces:
+        position, _, tilt, _ = np.abs(states.T)
+        assert position.max() <= 1.4 and 0.12 <= tilt.max() <= 0.5
+        assert position[times >= 8].max() <= 0.2 and tilt[times >= 8].max() <= 0.08
+
+
+@pytest.mark.parametrize("mass", [0.3, 0.9])
+def test_the_joint_is_held_whatever_the_payload(built, tmp_path, mass):
+    for suffix in (".vel", ".xml"):
+        shutil.copy(PAYLOAD.with_suffix(suffix), tmp_path)
+    edit(tmp_path / "payload.xml", b'mass="0.85"', f'mass="{mass}"'.encode())
+    times, states, status = drive(tmp_path / "payload.vel", compiled(built, PAYLOAD), [0, 0], seconds=6)
+    assert status is Status.RUNNING and np.abs(states[times >= 3, 0] - 0.5).max() <= 0.005
 
 
 def test_a_heavier_bob_than_the_task_states_is_noticed(built, tmp_path):

@@ -159,7 +159,7 @@ def _factors(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
 @task_argument
 @click.argument("log", type=PATH, metavar="LOG")
 @click.option(
-    "--column", multiple=True, callback=_pairs, metavar="NAME=TITLE", help="The column of a state, a command or time."
+    "--column", multiple=True, callback=_pairs, metavar="NAME=TITLE", help="The column of a reading, a command or time."
 )
 @click.option(
     "--scale", "scales", multiple=True, callback=_factors, metavar="NAME=FACTOR", help="Convert to the task's unit."

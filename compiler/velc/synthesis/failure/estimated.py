@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import evolve
 
 from velc.model.expression import names_in
 from velc.model.predicate import comparisons
@@ -26,10 +27,11 @@ def unseen_states(system: System) -> list[str]:
 
 
 def estimated_miss(tuning: "Tuning") -> Miss:
-    course, plant = tuning.course, tuning.course.plant
+    course, plant, is_wild = tuning.course, tuning.course.plant, tuning.severity < 1
+    tuning = evolve(tuning, severity=0.0) if is_wild else tuning
     goal, shares = course.reference.legs[-1].stage.goal, tuning.reach / course.allowance
     entry, signal = map(int, np.unravel_index(np.argmax(shares), shares.shape))
-    if tuning.severity < 1:
+    if is_wild and tuning.utilisation < 1:
         return Miss(goal, f"{NEAREST}, the tube grows too wide for a linear bound on the plant's nonlinear terms")
     if shares.max() < 1 < tuning.slowness:
         return Miss(goal, f"the loop does not close: {NEAREST}, an error dies out too slowly, or not at all")

@@ -16,6 +16,7 @@ from velc.synthesis.nominal.quadratic import Block, Indices, Rows, solve
 from velc.synthesis.nominal.reference import Reference
 
 SMOOTHING = 0.05  # A swing of a command over this share of a stage costs as much effort as holding it.
+IDLING = 0.8  # The share of a command's range in which it may idle, so that feedback has room.
 LEAP = 30.0  # The weight of the squared jump on to a cycle, where one is allowed.
 STIRRING = 10.0  # The weight of each squared change to a command or stretch of a cycle that stirs.
 LOOSENESS = 4  # A state that no nonlinear operation reads may move this many times the trust.
@@ -189,11 +190,10 @@ class _Program:
         holding = 2 * self.aim.effort * np.repeat(weights, lengths)[:, None]
         jumping = (holding * np.repeat(SMOOTHING * reference.travel, lengths)[:, None] ** 2)[1:]
         now, before = np.arange(1, len(reference)), np.arange(len(reference) - 1)
+        easiest, limits = self.plant.limits.mean(1), self.plant.limits
+        if reference.route.rests and self.plant.inputs > 1:  # Then some command may buy nothing, and should be idle.
+            easiest = np.clip(self.plant.idle, *(easiest[:, None] + IDLING * np.diff(limits) / 2 * SIGN).T)
         blocks: list[Block] = [(self.commands, self.commands, holding)]
-        # In motion the middle of a range leaves most room for feedback. At rest a command should be idle, if it can.
-        easiest = np.tile(self.plant.limits.mean(1), (len(reference), 1))
-        if reference.route.rests:
-            easiest[reference.loop :] = self.plant.idle
         gradient[self.commands] += holding * (reference.commands - easiest) / scale
         if smoothness := self.aim.smoothness:
             jumping = jumping + smoothness

@@ -77,7 +77,7 @@ def _lack_of(tuning: Tuning, cells: list[Swept]) -> Lack:
     steps = course.timeline.steps
     true = np.array([room[steps[course.nearest] == step].max((0, 1, 3), initial=0) for step in steps])
     is_limited = np.isfinite(course.allowance)
-    trust = np.where(is_limited, np.clip(true / (tuning.reach + 1e-300), np.sqrt(tuning.trust), 4), 1.0)
+    trust = np.where(is_limited, np.clip(true / (tuning.reach + 1e-300), 0.9 * np.sqrt(tuning.trust), 4), 1.0)
     shares = ((each / course.allowance).max(0)[is_limited.any(0)].round(2) for each in (true, tuning.reach))
     log.debug("cell %d of %d fails: it takes %s, estimated as %s", len(cells), tuning.cells, *shares)
     return Lack(course.substeps, room, trust)

@@ -144,7 +144,7 @@ def first_tuning(course: Course, structure: Structure, clock: Clock) -> Tuning:
     grid = itertools.product([-2, 1, 4], [-4, 0, 4], [-4, 0, 3] if structure.loads.size else [0])
     weights = np.array([[0, command, command, process, load, -2] for command, process, load in grid], float)[:, groups]
     tuning = Tuning(course, structure, weights[0], np.full(count, 1 / SETTINGS.finest), np.zeros((0, count)))
-    for severity in (1.0, *(0.5**times for times in range(1, 6))):
+    for severity in (1.0, *(0.5**times for times in range(1, 6) if structure.plant.curved)):
         costs = evolve(tuning, severity=severity).costs(weights)
         if costs.min() < np.log(SETTINGS.tame):
             break
