@@ -90,10 +90,10 @@ class _Search:
         if self.best:
             return
         self._try_cheapest_ways()
-        hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
         if not self.model.reads_all_states:
             return
-        wide = [each for each in hopeful if each.nearest and each.nearest.start_shares.sum() > WIDE_START]
+        hopeful = [attempts for attempts in self.tried.values() if not attempts.starts_badly]
+        wide = [attempts for attempts in hopeful if attempts.nearest and _favours_splitting(attempts.nearest)]
         for attempts in hopeful:
             if self.best is None and attempts not in wide:
                 self._offer_robust(attempts)
@@ -232,6 +232,11 @@ class _Search:
             return None
         log.info("proved a controller of %s", _steps(*certificate.controller.steps()[::-1]))
         return certificate
+
+
+def _favours_splitting(nearest: Design) -> bool:
+    """Whether `init` makes most of the tube, or the tube fitted and only just failed to close."""
+    return bool(nearest.start_shares.sum() > WIDE_START or nearest.excess < 1)
 
 
 def _steps(cycle: float, prefix: float) -> str:

@@ -87,8 +87,7 @@ def _backed_off(candidate: Candidate, clock: Clock, times: int = 2) -> Candidate
         tuning = candidate.tuning
         if tuning.utilisation > SETTINGS.tame or not tuning.course.crosses(tuning.room):
             break
-        most = 2 * tuning.course.spare[:, None, :, None]  # A tube is at its widest before it is tuned for more room.
-        if not (shape := candidate.shape.smoothed(np.minimum(SETTINGS.back_off * tuning.room, most))):
+        if not (shape := candidate.shape.smoothed(SETTINGS.back_off * tuning.room)):
             break
         tuning = tuned(
             evolve(tuning, course=shape.course(tuning.course.substeps), trust=1.0), SETTINGS.comfortable, clock
