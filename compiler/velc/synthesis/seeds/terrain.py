@@ -55,11 +55,12 @@ class Terrain:
 
     def places(self, predicate: Predicate, near: Array, random: np.random.Generator) -> Array:
         """States that meet `predicate`, the nearest to `near` first; or, if none is found, the best miss."""
-        moving = self.mentioned([predicate])
+        can_move = ~self.plant.system.is_constant[1 : 1 + self.plant.states]
+        moving = self.mentioned([predicate]) * can_move
         spread = np.linspace(0, 2, CANDIDATES)[:, None] * self.scales.size * moving
         states = np.clip(near + spread * random.standard_normal(spread.shape), *self.scales.bounds.T)
         for attempt in range(PROJECTIONS):
-            values, gradients = self.values(states), self.gradients(states)
+            values, gradients = self.values(states), self.gradients(states) * can_move
             unit = np.linalg.norm(gradients, axis=-1) + 1e-12
             scored = score(predicate, self.plant, values, values, unit)
             inside = scored.value >= 0
