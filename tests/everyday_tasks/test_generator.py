@@ -5,8 +5,10 @@ import sys
 import numpy as np
 import pytest
 
+from closed_loop.loops import Loop, document_of
+from support.drivers import compiled_c
 from support.programs import ROOT
-from velc.language import read_sources
+from velc.language import read_sources, read_task
 from velc.model.task import Achieve
 from velc.simulate import Plant, Status, judge, simulate
 from velc.simulate.campaign import hard_runs
@@ -71,3 +73,12 @@ def test_the_tasks_cover_the_language():
     ):
         assert 0 < sum(words in text for text in texts) < len(texts), words
     assert {text.count("\nparameter ") for text in texts} == {2, 3, 4}
+
+
+@pytest.mark.parametrize("seed", [2, 12, 17, 18, 28])
+def test_what_velc_builds_for_a_task_survives(built, tmp_path, seed):
+    (tmp_path / "task.vel").write_text(task(seed), encoding="utf-8")
+    bundle = built(tmp_path / "task.vel")
+    loop = Loop(Plant(read_task(tmp_path / "task.vel").model), *document_of(bundle).certificate.controller.steps())
+    for run in loop.hard_runs(compiled_c(bundle), seed):
+        assert (verdict := loop.judge(run)), verdict

@@ -73,6 +73,15 @@ def test_the_error_of_an_output_grows_and_a_hidden_state_has_none(tmp_path, monk
     assert "these have: y, w" in margins(task, only=["x"]).message
 
 
+def test_the_margin_of_an_output_builds_as_printed(tmp_path):
+    plant = "state x input u in [-1, 1] disturbance w in [-0.01, 0.01] next x = x + u + w init x = 0"
+    task = write_task(tmp_path, f"{plant} hidden x output y = 2 * x within 0.01 task stay (x in [0.9, 1.1])")
+    (found,) = margins(task, only=["y"]).each
+    assert 4 < found.factor < 20  # An error of 0.2 in y hides the whole goal.
+    task.write_text(task.read_text().replace("within 0.01", f"within {found.factor / 100}"))
+    assert velc.build(task, tmp_path / "bundle")
+
+
 def test_a_task_that_does_not_build_has_no_margin(tmp_path):
     result = margins(write_task(tmp_path, TOO_FAR), time_limit=10)
     assert result.status == "failed" and "builds as it stands" in result.message
