@@ -167,7 +167,7 @@ def _replay(outcome: Outcome) -> Iterator[str]:
 def _stretch(unit: str, state: str, first_line: float, last_line: float, excess: float | None) -> str:
     lines = _lines(unit, first_line, last_line)
     if excess is None:
-        return f"{lines}: the update of `{state}` is undefined"
+        return f"{lines}: the expression for `{state}` is undefined"
     return f"{lines}: `{state}` ends a step up to {abs(excess):.3g} too {'high' if excess > 0 else 'low'}"
 
 

@@ -6,7 +6,6 @@ and as x + s (next - x) for `next`. That lets the optimiser treat a number of st
 Signals are what a tube bounds: the commands, their changes (if past commands are kept), then the quantities.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -66,7 +65,6 @@ class Plant:
         self.is_angle = system.is_angle[: self.moving]
         self.gauge = Gauge(system, self.first_quantity)
         self._traces: dict[int, Batched] = {}
-        self._loops: dict[int, Symbol] = {}
 
     @cached_property
     def planes(self) -> list[tuple[int, list[int]]]:
@@ -111,14 +109,14 @@ class Plant:
     def trace(self, points: Array, substeps: int, parameters: Array | None = None) -> tuple[Array, Array]:
         """For unstretched steps: what follows, and the ungauged signals, (steps, substeps + 1, signals)."""
         if substeps not in self._traces:
-            states, unknowns = [self._x], self._unknown_symbols(0)
+            states, unknowns = [self._x], self.unknown_symbols(0)
             for _ in range(substeps):
                 states.append(
-                    self._advance(states[-1], self._acting, 1 / substeps, -(-self.stages // substeps), unknowns)
+                    self.advance(states[-1], self._acting, 1 / substeps, -(-self.stages // substeps), unknowns)
                 )
             signals = casadi.horzcat(*(self._signals(x, unknowns) for x in states)).T
             self._traces[substeps] = Batched([self.point, unknowns], [casadi.vertcat(states[-1], self._past), signals])
-        following, signals = self._traces[substeps](points, self._unknowns(parameters, len(points)))
+        following, signals = self._traces[substeps](points, self.unknown_values(parameters, len(points)))
         return following[..., 0], signals
 
     def step(self, states: Array, acting: Array) -> Array:
@@ -148,51 +146,12 @@ class Plant:
 
         Those are in the point but for its stretch, the parameters, the disturbances, and the errors of `curved`.
         """
-        unknowns = np.pad(self._unknowns(parameters, len(points)), ((0, 0), (0, len(self.curved))))
+        unknowns = np.pad(self.unknown_values(parameters, len(points)), ((0, 0), (0, len(self.curved))))
         values, slopes = self._sensitivities(points, unknowns)
         return values[..., 0], slopes
 
-    def closed_loop(
-        self, start: Array, parameters: Array, reference: Array, command: Array, gain: Array
-    ) -> tuple[Array, Array]:
-        """A run without noise under those rows of a controller: its moving blocks, and its commands and next z."""
-        count, results, columns = gain.shape
-        buffer, run = self._loop(results).mapaccum(count).buffer()
-        rows = np.hstack([reference, command, gain.mT.reshape(count, results * columns)])
-        given = [np.ascontiguousarray(each) for each in (start, rows, self._unknowns(parameters, count))]
-        found = np.empty((count, len(start))), np.empty((count, results))
-        for i, argument in enumerate(given):
-            buffer.set_arg(i, argument.reshape(-1).data)
-        for i, result in enumerate(found):
-            buffer.set_res(i, result.reshape(-1).data)
-        run()
-        return np.vstack([start, found[0]]), found[1]
-
-    def _loop(self, results: int) -> Symbol:
-        if results not in self._loops:
-            system, moving = self.system, self.moving + results - self.inputs
-            state, columns = casadi.SX.sym("state", moving), moving + system.blocks.outputs
-            row, unknowns = casadi.SX.sym("row", columns + results * (1 + columns)), self._unknown_symbols(0)
-            x, past = state[: self.states], state[self.states : self.moving, 0]
-            outputs = self._evaluate([each.value for each in system.model.outputs], x, self.idle, unknowns)
-            d = casadi.vertcat(state, outputs) - row[:columns]
-            d -= (
-                math.tau
-                * casadi.floor(d / math.tau + 0.5)
-                * np.pad(system.is_angle[: self.states], (0, columns - self.states))
-            )
-            found = row[columns : columns + results] + casadi.reshape(row[columns + results :], results, columns) @ d
-            kept = casadi.vertcat(past, found)
-            after = self._advance(
-                x, kept[: self.inputs] if system.model.delay else found[: self.inputs], 1.0, self.stages, unknowns
-            )
-            self._loops[results] = casadi.Function(
-                "loop", [state, row, unknowns], [casadi.densify(casadi.vertcat(after, kept[self.inputs :, 0])), found]
-            )
-        return self._loops[results]
-
-    def _unknowns(self, parameters: Array | None, count: int) -> Array:
-        """Rows for `_unknown_symbols`, with each disturbance, and by default each parameter, in its middle."""
+    def unknown_values(self, parameters: Array | None, count: int) -> Array:
+        """Rows for `unknown_symbols`, with each disturbance, and by default each parameter, in its middle."""
         interface = self.system.interface
         middles = [sum(each.range) / 2 for each in (*interface.disturbances, *interface.parameters)]
         unknowns = np.tile([*middles, 0.0], (count, 1))
@@ -200,15 +159,15 @@ class Plant:
             unknowns[:, len(interface.disturbances) : -1] = parameters
         return unknowns
 
-    def _unknown_symbols(self, errors: int) -> Symbol:
+    def unknown_symbols(self, errors: int) -> Symbol:
         """The disturbances, the parameters, that many errors, and one more, since CasADi takes no empty buffer."""
         interface = self.system.interface
         return casadi.SX.sym("unknowns", len(interface.disturbances) + len(interface.parameters) + errors + 1)
 
     @cached_property
     def _sensitivities(self) -> Batched:
-        unknowns, winds = self._unknown_symbols(len(self.curved)), len(self.system.interface.disturbances)
-        after = self._advance(self._x, self._acting, 1.0, self.stages, unknowns)
+        unknowns, winds = self.unknown_symbols(len(self.curved)), len(self.system.interface.disturbances)
+        after = self.advance(self._x, self._acting, 1.0, self.stages, unknowns)
         results, errors = (
             casadi.vertcat(after, self._past, self._signals(self._x, unknowns)),
             winds + self.system.blocks.parameters,
@@ -235,7 +194,7 @@ class Plant:
         """The past commands after the step."""
         return self.point[self.states + self.inputs : self.moving + self.inputs, 0]
 
-    def _evaluate(self, nodes: Sequence[Expr], x: Symbol, acting: Symbol, unknowns: Symbol = None) -> Symbol:
+    def evaluate(self, nodes: Sequence[Expr], x: Symbol, acting: Symbol, unknowns: Symbol = None) -> Symbol:
         interface = self.system.interface
         variables = {
             each.name: sum(each.range) / 2 if unknowns is None else unknowns[i]
@@ -248,11 +207,11 @@ class Plant:
         values = evaluate(self.system.nodes, _Extended(variables, casadi, errors))
         return casadi.vertcat(casadi.SX(0, 1), *(values[node] for node in nodes))
 
-    def _advance(self, x: Symbol, acting: Symbol, stretch: Symbol, stages: int, unknowns: Symbol = None) -> Symbol:
+    def advance(self, x: Symbol, acting: Symbol, stretch: Symbol, stages: int, unknowns: Symbol = None) -> Symbol:
         model = self.system.model
 
         def update(x: Symbol) -> Symbol:
-            return self._evaluate([state.update for state in self.system.states], x, acting, unknowns)
+            return self.evaluate([state.update for state in self.system.states], x, acting, unknowns)
 
         if model.period is None or not model.continuous:
             return x + stretch * (update(x) - x)
@@ -269,12 +228,12 @@ class Plant:
             [self._command - self.point[self.moving - self.inputs : self.moving]] if self.moving > self.states else []
         )
         return casadi.vertcat(
-            self._command, *changes, self._evaluate(list(self.system.quantities), x, self._acting, unknowns)
+            self._command, *changes, self.evaluate(list(self.system.quantities), x, self._acting, unknowns)
         )
 
     @cached_property
     def _results(self) -> Symbol:
-        after = self._advance(self._x, self._acting, self.point[-1], self.stages)
+        after = self.advance(self._x, self._acting, self.point[-1], self.stages)
         ends = [casadi.vertsplit(self._signals(x)) for x in (self._x, after)]
         signals = [self.gauge.of(signal, i - self.first_quantity) for end in ends for i, signal in enumerate(end)]
         return casadi.vertcat(after, self._past, *signals)
@@ -300,17 +259,17 @@ class Plant:
 
     @cached_property
     def _step(self) -> Batched:
-        return Batched([self._x, self._command], [self._advance(self._x, self._command, 1.0, self.stages)])
+        return Batched([self._x, self._command], [self.advance(self._x, self._command, 1.0, self.stages)])
 
     @cached_property
     def _disturbed(self) -> Batched:
-        unknowns = self._unknown_symbols(0)
-        after = self._advance(self._x, self._command, 1.0, self.stages, unknowns)
+        unknowns = self.unknown_symbols(0)
+        after = self.advance(self._x, self._command, 1.0, self.stages, unknowns)
         return Batched([self._x, self._command, unknowns], [after])
 
     @cached_property
     def _gauged(self) -> Symbol:
-        values = casadi.vertsplit(self._evaluate(list(self.system.quantities), self._x, self._command))
+        values = casadi.vertsplit(self.evaluate(list(self.system.quantities), self._x, self._command))
         return casadi.vertcat(casadi.SX(0, 1), *map(self.gauge.of, values, range(len(self.system.quantities))))
 
     @cached_property

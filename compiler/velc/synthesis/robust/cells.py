@@ -20,6 +20,7 @@ from velc.synthesis.feedback.envelope import hulls_of, keep_in_domains, tube_abo
 from velc.synthesis.nominal.limits import SIGN
 from velc.synthesis.nominal.reference import wrapped
 from velc.synthesis.robust.course import Course
+from velc.synthesis.robust.rollout import rollout
 from velc.synthesis.robust.settings import SETTINGS
 from velc.synthesis.thinning import Thinned
 
@@ -135,8 +136,8 @@ def _run(policy: Policy, parameters: Array) -> tuple[Array, Array]:
     cycle = [] if loop is None else list(range(loop, count)) * max(SETTLING_STEPS // (count - loop), 1)
     order = np.array([*range(count), *cycle])
     start = np.pad(reference.states[0], (0, system.blocks.memory))
-    states, results = plant.closed_loop(
-        start, parameters, policy.reference[order], policy.command[order], policy.gain[order]
+    states, results = rollout(
+        plant, start, parameters, policy.reference[order], policy.command[order], policy.gain[order]
     )
     centre, commands = np.empty((count + 1, moving)), np.empty((count, plant.inputs))
     centre[order], commands[order] = states[:-1], results[:, : plant.inputs]
