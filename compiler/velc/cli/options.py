@@ -11,7 +11,7 @@ bundle_argument = click.argument("folder", type=PATH, metavar="DIR")
 json_option = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object on stdout.")
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 only_option = click.option(
-    "--only", multiple=True, metavar="NAME", help="Widen only this range; a sensor goes by its state's name."
+    "--only", multiple=True, metavar="NAME", help="Widen only this range; a sensor goes by its state or output."
 )
 precision_option = click.option(
     "--precision",
