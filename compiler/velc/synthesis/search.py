@@ -235,8 +235,11 @@ class _Search:
 
 
 def _favours_splitting(nearest: Design) -> bool:
-    """Whether `init` makes most of the tube, or the tube fitted and only just failed to close."""
-    return bool(nearest.start_shares.sum() > WIDE_START or nearest.excess < 1)
+    """Whether `init` is too wide to linearise or makes most of the tube, or the tube only just failed to close."""
+    plant = nearest.descent.plant
+    widths = np.diff(np.array(nearest.descent.scales.box[: plant.states], float))[:, 0]
+    is_curved = (widths[plant.is_angle[: plant.states]] > math.pi / 2).any()
+    return bool(is_curved or nearest.start_shares.sum() > WIDE_START or nearest.excess < 1)
 
 
 def _steps(cycle: float, prefix: float) -> str:
