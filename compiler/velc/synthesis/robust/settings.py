@@ -1,4 +1,4 @@
-"""Every tuned number of the robust solver, with its reason."""
+"""The main tuned numbers of the robust solver, each with its reason."""
 
 from attrs import frozen
 
