@@ -4,16 +4,7 @@ import pytest
 
 from support.drivers import DRIVERS
 from support.interpreter import DONE, OUTSIDE, RUNNING
-from support.tasks import write_task
-
-# A step covers at most 1, and each place is 0.5 wide, so the quickest plan is at a whole number at every step.
-LINE = """
-state x in [-20, 20]
-input u in [-1, 1]
-next x = x + u
-region at(a) = x in [a - 0.25, a + 0.25]
-init x = 0
-task """
+from support.tasks import LINE, write_task
 
 # Each task's stage at every step, with a bar before each step at which a stage ends. A full stop is DONE.
 TASKS = {

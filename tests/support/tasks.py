@@ -13,6 +13,14 @@ init x in [-0.05, 0.05]
 task achieve goal within 6 steps
 """
 TOO_FAR = WALK.replace("within 6 steps", "within 1 step")
+# A step covers at most 1, and each place is 0.5 wide, so the quickest plan is at a whole number at every step.
+LINE = """
+state x in [-20, 20]
+input u in [-1, 1]
+next x = x + u
+region at(a) = x in [a - 0.25, a + 0.25]
+init x = 0
+task """
 
 
 def write_task(folder, text=WALK, name="walk.vel"):

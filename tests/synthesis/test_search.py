@@ -5,19 +5,11 @@ import random
 
 import pytest
 
+from support.tasks import LINE
 from synthesis.made_for import controller_for, model_of
 from velc.model.graph import graph_of
 from velc.synthesis.nominal.descent import Descent
 from velc.synthesis.routes import cheapest_way
-
-# A step covers at most 1, and each place is 0.5 wide.
-LINE = """
-state x in [-20, 20]
-input u in [-1, 1]
-next x = x + u
-region at(a) = x in [a - 0.25, a + 0.25]
-init x = 0
-task """
 
 
 def stages_of(controller):

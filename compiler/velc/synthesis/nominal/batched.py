@@ -13,6 +13,16 @@ LARGE = 1e30  # Stands for infinity.
 CHUNK = 256
 
 
+def run_into(buffered: tuple[Any, Any], arguments: Sequence[Array], results: Sequence[Array]) -> None:
+    """Runs what a CasADi function's `buffer` gave, on contiguous arrays and with no copy."""
+    buffer, run = buffered
+    for i, argument in enumerate(arguments):
+        buffer.set_arg(i, argument.reshape(-1).data)
+    for i, result in enumerate(results):
+        buffer.set_res(i, result.reshape(-1).data)
+    run()
+
+
 class Batched:
     """A CasADi function, applied to each row of its arguments."""
 
@@ -31,11 +41,7 @@ class Batched:
             size = min(CHUNK, 1 << (count - first).bit_length() - 1)
             if size not in self.buffers:
                 self.buffers[size] = self.function.map(size).buffer()
-            buffer, run = self.buffers[size]
-            for i, argument in enumerate(given):
-                buffer.set_arg(i, argument[first : first + size].reshape(-1).data)
-            for i, result in enumerate(results):
-                buffer.set_res(i, result[first : first + size].reshape(-1).data)
-            run()
+            rows = slice(first, first + size)
+            run_into(self.buffers[size], [each[rows] for each in given], [each[rows] for each in results])
             first += size
         return [r if np.isfinite(r.sum()) else np.nan_to_num(r, posinf=LARGE, neginf=-LARGE) for r in results]

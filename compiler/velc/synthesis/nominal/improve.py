@@ -7,6 +7,7 @@ program always has a solution, and a seed need not be a motion of the plant.
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
 from velc.controller import Array
 from velc.synthesis.nominal.cost import cost_of
@@ -172,16 +173,8 @@ class _Program:
         if not self.aim.calm:
             return []
         jumps = (self.targets - self.reference.states[:-1]) / self.aim.scale[: self.plant.moving]
-        is_free = ~self.pinned[self.states[:-1]]
-        now, before, weight = self.after, self.states[:-1], self.aim.calm
-        np.add.at(gradient, now, weight * jumps)
-        np.add.at(gradient, before, -weight * jumps * is_free)
-        return [
-            (now, now, weight),
-            (before, before, weight),
-            (now, before, -weight * is_free),
-            (before, now, -weight * is_free),
-        ]
+        before, weight = self.states[:-1], self.aim.calm
+        return _squared_jumps(self.after, before, weight, weight * jumps, gradient, ~self.pinned[before])
 
     def _effort(self, weights: Array, gradient: Array) -> list[Block]:
         """Add the effort's gradient. Jumps count too, since they stir up what is uncertain about a command's effect."""
@@ -204,16 +197,25 @@ class _Program:
                 gradient[self.commands[0]] += smoothness * (reference.commands[0] - self.plant.idle) / scale
                 blocks.append((self.commands[0], self.commands[0], smoothness))
         jumps = jumping * (reference.commands[now] - reference.commands[before]) / scale
-        later, earlier = self.commands[now], self.commands[before]
-        np.add.at(gradient, later, jumps)
-        np.add.at(gradient, earlier, -jumps)
-        return [
-            *blocks,
-            (later, later, jumping),
-            (earlier, earlier, jumping),
-            (later, earlier, -jumping),
-            (earlier, later, -jumping),
-        ]
+        return [*blocks, *_squared_jumps(self.commands[now], self.commands[before], jumping, jumps, gradient)]
+
+
+def _squared_jumps(
+    later: Indices,
+    earlier: Indices,
+    weight: Array | float,
+    slopes: Array,
+    gradient: Array,
+    is_free: NDArray[np.bool_] | bool = True,
+) -> list[Block]:
+    """The curvature of each weighted (later - earlier)^2 / 2. Its `slopes` are added to the gradient.
+
+    `is_free` is false where the earlier variable is pinned.
+    """
+    np.add.at(gradient, later, slopes)
+    np.add.at(gradient, earlier, -slopes * is_free)
+    across = np.asarray(-weight * is_free, np.float64)
+    return [(later, later, weight), (earlier, earlier, weight), (later, earlier, across), (earlier, later, across)]
 
 
 def _convex(blocks: Array) -> Array:

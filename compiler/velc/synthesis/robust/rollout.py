@@ -7,7 +7,7 @@ import casadi
 import numpy as np
 
 from velc.controller import Array
-from velc.synthesis.nominal.batched import Symbol
+from velc.synthesis.nominal.batched import Symbol, run_into
 from velc.synthesis.nominal.plant import Plant
 
 
@@ -16,15 +16,10 @@ def rollout(
 ) -> tuple[Array, Array]:
     """The moving blocks at every step and after the last, and each step's commands and next z."""
     count, results, columns = gain.shape
-    buffer, run = _step(plant, results).mapaccum(count).buffer()
     rows = np.hstack([reference, command, gain.mT.reshape(count, results * columns)])
     given = [np.ascontiguousarray(each) for each in (start, rows, plant.unknown_values(parameters, count))]
     found = np.empty((count, len(start))), np.empty((count, results))
-    for i, argument in enumerate(given):
-        buffer.set_arg(i, argument.reshape(-1).data)
-    for i, result in enumerate(found):
-        buffer.set_res(i, result.reshape(-1).data)
-    run()
+    run_into(_step(plant, results).mapaccum(count).buffer(), given, found)
     return np.vstack([start, found[0]]), found[1]
 
 
